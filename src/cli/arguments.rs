@@ -57,13 +57,13 @@ pub enum Command {
     )]
     Attest(AttestFlags),
     /// Record specs as agreed; a person's act
-    Approve(super::tighter::ApproveFlags),
+    Approve(super::review::ApproveFlags),
     /// Class each change since the baseline as added, tightened, changed or loosened
-    Diff(super::tighter::DiffFlags),
+    Diff(super::review::DiffFlags),
     /// Show that each criterion can fail
-    Prove(super::tighter::ProveFlags),
+    Prove(super::review::ProveFlags),
     /// File a refinement of a criterion, or decide on one
-    Suggest(super::tighter::SuggestFlags),
+    Suggest(super::review::SuggestFlags),
     /// Pin, show or abandon the goal that a coding agent is held to
     #[command(subcommand)]
     Goal(super::agents::GoalCommand),

@@ -3,7 +3,7 @@
 use super::arguments::{AttestFlags, Command, DoneFlags, Format, GateFlags, Jobs, RunFlags};
 use super::console::Console;
 use super::progress::Progress;
-use super::{agents, person, tighter, watch};
+use super::{agents, person, review, watch};
 use crate::model::{Report, Result};
 use crate::ops::{self, Claim, DoneRequest, GateRequest, Observer, Request};
 use crate::project::Workspace;
@@ -28,10 +28,10 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
         Command::Gate(flags) => gate(workspace, flags, console),
         Command::Done(flags) => done(workspace, flags, console),
         Command::Attest(flags) => attest(workspace, flags, console),
-        Command::Approve(flags) => tighter::approve(workspace, flags, console),
-        Command::Diff(flags) => tighter::diff(workspace, flags, console),
-        Command::Prove(flags) => tighter::prove(workspace, flags, console),
-        Command::Suggest(flags) => tighter::suggest(workspace, flags, console),
+        Command::Approve(flags) => review::approve(workspace, flags, console),
+        Command::Diff(flags) => review::diff(workspace, flags, console),
+        Command::Prove(flags) => review::prove(workspace, flags, console),
+        Command::Suggest(flags) => review::suggest(workspace, flags, console),
         Command::Goal(command) => agents::goal(workspace, command, console),
         Command::Hook(command) => agents::hook(command, console),
         #[cfg(feature = "mcp")]

@@ -9,7 +9,7 @@ mod formats;
 mod hosts;
 mod person;
 mod progress;
-mod tighter;
+mod review;
 mod watch;
 
 use crate::model::Report;

@@ -1,34 +1,25 @@
 //! What the front ends share: each command, from its arguments to a `Report`.
 
 mod actor;
-mod approve;
-mod attest;
+mod adopt;
+mod agent;
 mod baseline;
-mod cache;
-mod contract;
-mod done;
 pub mod exchange;
 mod gate;
-pub mod goal;
-pub mod hook;
-pub mod init;
-mod merge;
-mod narrow;
+mod ledger;
 mod prove;
-mod reach;
-mod records;
 mod run;
-mod status;
-pub mod suggest;
-mod update;
-mod workbench;
+mod targets;
 
 pub use actor::Actor;
-pub use approve::{DiffRequest, diff, propose};
-pub use attest::{Claim, check as check_claim, waiting};
-pub use done::{DoneRequest, done, notify};
+pub use adopt::init;
+pub use agent::{goal, hook};
+pub use baseline::approve::{DiffRequest, diff, propose};
+pub use gate::done::{DoneRequest, done, notify};
 pub use gate::{GateRequest, gate};
-pub use merge::merge;
+pub use ledger::attest::{Claim, check as check_claim, waiting};
+pub use ledger::status::{log, log_line, status};
+pub use ledger::suggest;
 pub use prove::{ProveRequest, prove};
+pub use run::merge::merge;
 pub use run::{Observer, Request, lint, list, run};
-pub use status::{log, log_line, status};

@@ -1,11 +1,11 @@
 //! `approve` and `diff`.
 
-use super::actor::Actor;
-use super::baseline::{Base, Baselines, Review, signers_on_main, subjects_in_history};
-use super::gate::refuse_invalid;
-use super::reach::{Group, groups};
-use super::run::{report_of, tests_if_any};
+use super::{Base, Baselines, Review, signers_on_main, subjects_in_history};
 use crate::model::{Report, Result};
+use crate::ops::actor::Actor;
+use crate::ops::gate::refuse_invalid;
+use crate::ops::run::{report_of, tests_if_any};
+use crate::ops::targets::{Group, groups};
 use crate::plan::{Filter, History};
 use crate::project::{Selection, Workspace};
 use crate::store::{Act, Approval, Entry, Reach};

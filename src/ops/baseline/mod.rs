@@ -1,5 +1,7 @@
 //! What each spec is held against: the base of the branch, the last approval, or the pin.
 
+pub mod approve;
+
 use crate::model::{Change, Class, Result, SETTINGS_FILE, Spec};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;

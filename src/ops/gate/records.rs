@@ -1,10 +1,10 @@
 //! What the ledger and the baselines leave for the gate.
 
-use super::baseline::Review;
+use super::GateRequest;
 use super::contract::Since;
-use super::gate::GateRequest;
 use crate::model::text::quote;
 use crate::model::{Fix, Spec};
+use crate::ops::baseline::Review;
 use crate::plan::History;
 use crate::policy::form::criteria_digest;
 use std::sync::Arc;
@@ -84,8 +84,9 @@ pub fn check_changes(
         fixes.push(Fix::mend(path, format!("{path} was removed from the ledger: restore it")));
     }
     let is_concerned = |path: &str| specs.iter().any(|spec| spec.catalogs().any(|catalog| catalog.path == path));
-    for (number, _, suggestion) in
-        super::suggest::open(history).into_iter().filter(|(_, _, suggestion)| is_concerned(&suggestion.spec))
+    for (number, _, suggestion) in crate::ops::ledger::suggest::open(history)
+        .into_iter()
+        .filter(|(_, _, suggestion)| is_concerned(&suggestion.spec))
     {
         let (name, how) = (
             format!("{}::{}", suggestion.spec, suggestion.id),

@@ -1,17 +1,19 @@
 //! `prove`: whether each criterion can fail.
 
-use super::baseline::Base;
-use super::gate::refuse_invalid;
-use super::reach::by_root;
-use super::run::{Observer, Request, report_of};
-use super::workbench::Workbench;
+mod project_copy;
+
 use crate::model::{Check, Class, Event, Level, Outcome, Proof, Provability, Report, Result, Status, Test};
+use crate::ops::baseline::Base;
+use crate::ops::gate::refuse_invalid;
+use crate::ops::run::{Observer, Request, report_of};
+use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, Snapshots};
 use crate::policy::changes::compare;
 use crate::policy::form::CriterionForm;
 use crate::project::{Project, Workspace};
 use crate::run::{Options, Runner, StandIns, run_all};
 use crate::tools::packages;
+use project_copy::ProjectCopy;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -120,15 +122,15 @@ impl Trials<'_, '_> {
     fn run(
         &mut self,
         label: &str,
-        bench: &Workbench,
+        copy: &ProjectCopy,
         chosen: Vec<usize>,
         stand_ins: Option<StandIns>,
     ) -> Vec<(usize, Outcome)> {
         let mut options = Options { stand_ins, ..self.options.clone() };
-        bench.redirect(&mut options.environment);
+        copy.redirect(&mut options.environment);
         (self.observe)(Event::Trial(label));
         let outcomes =
-            run_all(&Runner::new(options), &bench.adopt(chosen.iter().map(|index| &self.tests[*index])), self.observe);
+            run_all(&Runner::new(options), &copy.adopt(chosen.iter().map(|index| &self.tests[*index])), self.observe);
         chosen.into_iter().zip(outcomes).collect()
     }
 
@@ -136,12 +138,12 @@ impl Trials<'_, '_> {
         if self.evidence.is_empty() || self.options.cancel.is_set() {
             return Ok(());
         }
-        let bench = Workbench::of_work_tree(&self.project.root)?;
+        let copy = ProjectCopy::of_work_tree(&self.project.root)?;
         let label =
             format!("when {} {}", programs.join(" or "), if status == 0 { "does nothing" } else { "always fails" });
-        let stand_ins = StandIns { folder: bench.stand_in(programs, status)?, needs_build };
-        let outcomes = self.run(&label, &bench, self.evidence.keys().copied().collect(), Some(stand_ins));
-        let callers = bench.callers();
+        let stand_ins = StandIns { folder: copy.stand_in(programs, status)?, needs_build };
+        let outcomes = self.run(&label, &copy, self.evidence.keys().copied().collect(), Some(stand_ins));
+        let callers = copy.callers();
         for (index, outcome) in outcomes {
             let (test, evidence) = (&self.tests[index], self.evidence.entry(index).or_default());
             let shares_call = test.criterion.supports.iter().any(|support| support.is_shared())
@@ -168,7 +170,8 @@ impl Trials<'_, '_> {
         if doubted.is_empty() || self.options.cancel.is_set() {
             return Ok(());
         }
-        for (index, outcome) in self.run("as they are", &Workbench::of_work_tree(&self.project.root)?, doubted, None) {
+        for (index, outcome) in self.run("as they are", &ProjectCopy::of_work_tree(&self.project.root)?, doubted, None)
+        {
             self.evidence.entry(index).or_default().doubt =
                 (outcome.status == Status::Error).then_some(outcome.message);
         }
@@ -199,9 +202,9 @@ impl Trials<'_, '_> {
         if chosen.is_empty() || self.options.cancel.is_set() {
             return Ok(());
         }
-        let (bench, label) = (Workbench::of_commit(&self.project.root, &base.commit)?, format!("on {}", base.label));
-        bench.bring(needed.into_iter())?;
-        for (index, outcome) in self.run(&label, &bench, chosen, None) {
+        let (copy, label) = (ProjectCopy::of_commit(&self.project.root, &base.commit)?, format!("on {}", base.label));
+        copy.bring(needed.into_iter())?;
+        for (index, outcome) in self.run(&label, &copy, chosen, None) {
             let evidence = self.evidence.entry(index).or_default();
             match outcome.status {
                 Status::Passed => evidence.passed.push(format!("{label}, before the work")),

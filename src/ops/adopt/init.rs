@@ -1,8 +1,8 @@
 //! `init`: a first spec and the harness, or pending blocks for a PRD. It overwrites nothing.
 
-use super::gate::refuse_invalid;
 use crate::model::text::count;
 use crate::model::{Error, Kind, Result};
+use crate::ops::gate::refuse_invalid;
 use crate::parse::scaffold::with_pending_blocks;
 use crate::plan::Survey;
 use crate::project::{Workspace, tree};

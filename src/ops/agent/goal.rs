@@ -1,13 +1,13 @@
 //! `goal`: pins what "done" means for a piece of work, so that whoever does it cannot move that.
 
-use super::actor::{Actor, masked, substantial};
-use super::baseline::Baselines;
-use super::contract::Since;
-use super::gate::refuse_invalid;
-use super::reach::by_root;
-use super::run::report_of;
 use crate::model::text::quote;
 use crate::model::{Check, Error, Fix, GoalView, Level, Report, Result};
+use crate::ops::actor::{Actor, masked, substantial};
+use crate::ops::baseline::Baselines;
+use crate::ops::gate::contract::Since;
+use crate::ops::gate::refuse_invalid;
+use crate::ops::run::report_of;
+use crate::ops::targets::by_root;
 use crate::plan::{self, GOAL_SPEC, History, Survey, file_digest};
 use crate::policy::can_fail;
 use crate::project::{Chosen, Project, Selection, Workspace};
@@ -51,7 +51,7 @@ pub fn find(folder: &Path, looks_below: bool) -> Option<History> {
         .find(|history| history.goal().is_some() || has_damaged_goal(history))
 }
 
-pub(super) fn has_damaged_goal(history: &History) -> bool {
+pub fn has_damaged_goal(history: &History) -> bool {
     history.ledger.damage.iter().any(|damage| damage.file.contains("-goal-"))
 }
 
@@ -169,7 +169,7 @@ fn uncommitted(history: &History, commit: Option<&str>) -> Result<BTreeMap<Strin
         .collect())
 }
 
-pub(super) fn since_pinned(history: &History, entry: &Entry, goal: &Goal) -> Result<Since> {
+pub fn since_pinned(history: &History, entry: &Entry, goal: &Goal) -> Result<Since> {
     let now = uncommitted(history, entry.record.commit.as_deref())?;
     let changed = now
         .keys()
@@ -199,7 +199,7 @@ pub fn abandon(folder: &Path, reason: &str, actor: &Actor) -> Result<Entry> {
 }
 
 /// Ends the open goal, if `paths` are all that it is about.
-pub(super) fn close(history: &History, paths: &BTreeSet<String>, actor: &Actor) -> Result<()> {
+pub fn close(history: &History, paths: &BTreeSet<String>, actor: &Actor) -> Result<()> {
     let is_met = |(_, goal): &(&Entry, &Goal)| {
         goal.specs.iter().all(|spec| paths.contains(spec)) && (goal.checks.is_empty() || paths.contains(GOAL_SPEC))
     };
@@ -212,7 +212,7 @@ pub(super) fn close(history: &History, paths: &BTreeSet<String>, actor: &Actor) 
 }
 
 /// A new settings file beside a pinned spec would put it in a root whose ledger knows of no goal.
-pub(super) fn refuse_strays(project: &Project, chosen: &[Chosen]) -> Result<()> {
+pub fn refuse_strays(project: &Project, chosen: &[Chosen]) -> Result<()> {
     let Some(above) = find(&project.root, false).filter(|found| found.project.root != project.root) else {
         return Ok(());
     };
@@ -227,14 +227,14 @@ pub(super) fn refuse_strays(project: &Project, chosen: &[Chosen]) -> Result<()> 
 }
 
 /// The goal's own commands go with its specs: naming the specs is no way around them.
-pub(super) fn checks_beside(history: &History, paths: &BTreeSet<String>) -> Option<String> {
+pub fn checks_beside(history: &History, paths: &BTreeSet<String>) -> Option<String> {
     let (_, goal) = history.goal()?;
     let names_all = !goal.specs.is_empty() && goal.specs.iter().all(|spec| paths.contains(spec));
     (names_all && !goal.checks.is_empty()).then(|| GOAL_SPEC.to_owned())
 }
 
 /// The root of the open goal, and the arguments that name its specs.
-pub(super) fn target(history: &History) -> (PathBuf, Vec<String>) {
+pub fn target(history: &History) -> (PathBuf, Vec<String>) {
     let specs = history.goal().into_iter().flat_map(|(_, goal)| {
         goal.specs.iter().map(String::as_str).chain((!goal.checks.is_empty()).then_some(GOAL_SPEC))
     });

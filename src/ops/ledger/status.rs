@@ -1,9 +1,9 @@
 //! `status` and `log`: what the ledger holds.
 
-use super::reach::by_root;
-use super::run::{Request, report_of, tests_if_any};
 use crate::model::text::count;
 use crate::model::{Check, LogLine, Outcome, Report, Result, Status, Test};
+use crate::ops::run::{Request, report_of, tests_if_any};
+use crate::ops::targets::by_root;
 use crate::plan::{Filter, History};
 use crate::project::Workspace;
 use crate::store::{Act, Attempt, Entry, Ledger, Reach, Role};

@@ -1,15 +1,19 @@
 //! `run`, `list` and `lint`.
 
-use super::actor::Actor;
-use super::cache::Passes;
-use super::gate::result_of;
-use super::narrow;
-use super::reach::by_root;
+pub mod cache;
+pub mod merge;
+pub mod rerun;
+mod update;
+
 use crate::model::{Diagnostic, Error, Event, Partition, Report, Result, Test, locate};
+use crate::ops::actor::Actor;
+use crate::ops::gate::result_of;
+use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, History, Survey};
 use crate::project::{Project, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
 use crate::store::{Act, Reach, Results};
+use cache::Passes;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
@@ -80,9 +84,9 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     let mut tests = plan::select(&selection, &request.filter, &workspace.current)?;
     let projects: Vec<Arc<Project>> = by_root(selection.clone()).into_iter().map(|(project, _)| project).collect();
     if request.only_failed {
-        narrow::to_failed(&mut tests, &projects)?;
+        rerun::to_failed(&mut tests, &projects)?;
     }
-    request.touched.iter().for_each(|touched| narrow::to_touched(&mut tests, &projects, touched));
+    request.touched.iter().for_each(|touched| rerun::to_touched(&mut tests, &projects, touched));
     // The green report of an earlier commit must not stand in for a missing one.
     let commit = || crate::tools::git::Git::at(&workspace.current)?.head();
     let partition = request.partition.as_ref().map(|partition| partition.take(&mut tests, commit()));
@@ -106,10 +110,10 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     report.outcomes = run_all(&runner, &report.tests, observe);
     caches.into_iter().for_each(|passes| passes.remember(&report.tests, &report.outcomes));
     if updates && crate::sys::signal().is_none() {
-        super::update::apply(&mut report);
+        update::apply(&mut report);
     }
     warn_of_false_ticks(&mut report);
-    projects.iter().for_each(|project| narrow::remember_failures(project, &report));
+    projects.iter().for_each(|project| rerun::remember_failures(project, &report));
     for (bindings, history) in records {
         let ran = bindings.iter().filter(|(index, _)| !report.outcomes[*index].not_run);
         let results =

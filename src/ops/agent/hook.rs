@@ -1,9 +1,9 @@
 //! What the hooks of an agent's host are told.
 
-use super::actor::Actor;
-use super::gate::{GateRequest, assess_all, attempts_of, combine};
 use super::goal;
 use crate::model::{Diagnostic, Error, Report, Result, Verdict};
+use crate::ops::actor::Actor;
+use crate::ops::gate::{GateRequest, assess_all, attempts_of, combine};
 use crate::plan::{GOAL_SPEC, History};
 use crate::policy::verdict::{DEFAULT_MAX_ITERATIONS, stalled_attempts};
 use crate::project::Workspace;
@@ -129,7 +129,7 @@ fn count_trouble(found: &History, problems: &[Diagnostic]) -> bool {
             .iter()
             .map(|problem| if problem.file.is_empty() { "gate".to_owned() } else { problem.file.clone() })
             .collect(),
-        fixes: problems.iter().map(|problem| super::actor::masked(&problem.message)).collect(),
+        fixes: problems.iter().map(|problem| crate::ops::actor::masked(&problem.message)).collect(),
         stalled,
         results: Vec::new(),
     };
@@ -151,7 +151,10 @@ pub fn progress(folders: &[PathBuf]) -> Option<Report> {
     let history = folders.iter().find_map(|folder| goal::find(folder, false))?;
     let (root, (pin, _)) = (&history.project.root, history.goal()?);
     let report = goal::show(root);
-    let left = [report.goal.as_ref()?.as_ref()?.left.len(), super::narrow::last_failures(&history.project, &[]).len()];
+    let left = [
+        report.goal.as_ref()?.as_ref()?.left.len(),
+        crate::ops::run::rerun::last_failures(&history.project, &[]).len(),
+    ];
     let before = cache::read::<Pace>(root, FILE)
         .filter(|pace| pace.goal == pin.name)
         .unwrap_or(Pace { left, ..Pace::default() });

@@ -1,7 +1,7 @@
 //! The contract: which files the work on a spec may change.
 
-use super::baseline::Base;
 use crate::model::{Fix, Globs, Result, Spec, Test};
+use crate::ops::baseline::Base;
 use crate::plan::History;
 use crate::project::Project;
 use crate::store::Entry;

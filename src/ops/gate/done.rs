@@ -1,9 +1,9 @@
 //! `done`: the gate, and on `accept` the record and the edit that say so.
 
-use super::actor::{Actor, substantial};
-use super::gate::{Assessment, GateRequest, assess_all, combine};
-use super::run::Observer;
+use super::{Assessment, GateRequest, assess_all, combine};
 use crate::model::{Completion, Criterion, Diagnostic, Error, Level, Report, Result, Spec, Status, Verdict};
+use crate::ops::actor::{Actor, substantial};
+use crate::ops::run::Observer;
 use crate::parse::{self, completion};
 use crate::policy::form::criteria_digest;
 use crate::project::{Workspace, tree};
@@ -29,9 +29,9 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
     // With a goal open, that is what is meant.
     let goal = arguments
         .is_empty()
-        .then(|| super::goal::find(&workspace.current, true))
+        .then(|| crate::ops::agent::goal::find(&workspace.current, true))
         .flatten()
-        .map(|history| super::goal::target(&history));
+        .map(|history| crate::ops::agent::goal::target(&history));
     let (rooted, arguments) = goal.map_or((None, arguments), |(root, specs)| (Some(Workspace::rooted(root)), specs));
     let workspace = rooted.as_ref().unwrap_or(workspace);
     if request.force.is_some() && !request.comes_from_agent {
@@ -108,7 +108,7 @@ fn complete(assessment: &mut Assessment, completion: Completion, actor: &Actor) 
         tree::replace_text(&spec.location, &spec.text, &text)
             .map_err(|cause| Error::io("mark as done", &spec.location, cause))?;
     }
-    super::goal::close(history, &assessment.paths, actor)?;
+    crate::ops::agent::goal::close(history, &assessment.paths, actor)?;
     let replaced = |spec: &Arc<Spec>| {
         Some(format!("The `result` of {} was replaced. It was: {}", spec.path, completion::foreign_result(&spec.text)?))
     };
@@ -188,7 +188,7 @@ pub fn notify(report: &Report, json: &str) -> Vec<Diagnostic> {
         Some(Diagnostic::warning(
             "notify",
             0,
-            format!("the `{setting}` command failed: {}", super::actor::masked(&cause)),
+            format!("the `{setting}` command failed: {}", crate::ops::actor::masked(&cause)),
         ))
     };
     commands.into_iter().filter_map(run).collect()

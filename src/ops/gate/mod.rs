@@ -1,20 +1,23 @@
 //! `gate`: gathers the facts about some specs, and asks the policy for its verdict.
 
-use super::actor::Actor;
-use super::baseline::{Base, Baselines, Review};
-use super::contract::{self, Since};
-use super::reach::{Group, groups};
-use super::records;
-use super::run::{Observer, report_of, warn_of_false_ticks};
+pub mod contract;
+pub mod done;
+mod records;
+
 use crate::model::{
     Check, Diagnostic, Error, Fix, Gate, Outcome, Proof, Provability, Report, Result, Spec, Status, Test, Verdict,
 };
+use crate::ops::actor::Actor;
+use crate::ops::baseline::{Base, Baselines, Review};
+use crate::ops::run::{Observer, report_of, warn_of_false_ticks};
+use crate::ops::targets::{Group, groups};
 use crate::plan::{self, GOAL_SPEC, History, Survey};
 use crate::policy::form::name_of;
 use crate::policy::verdict::{self, DEFAULT_MAX_ITERATIONS, Facts};
 use crate::project::{Chosen, Project, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
 use crate::store::{Act, Attempt, Binding, Reach, Role, TestResult};
+use contract::Since;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -71,7 +74,7 @@ pub(super) fn assess_all(
     let groups = groups(workspace, &request.arguments, request.base.as_deref())?;
     for group in &groups {
         refuse_invalid(group.chosen.iter().map(|each| &each.spec).chain(group.project.all_specs()?))?;
-        super::goal::refuse_strays(&group.project, &group.chosen)?;
+        crate::ops::agent::goal::refuse_strays(&group.project, &group.chosen)?;
     }
     groups.into_iter().map(|group| assess(group, request, options.clone(), observe)).collect()
 }
@@ -100,11 +103,12 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
         (Some(base), None) => Some(Since::base(base)?),
         // Whoever is held to a goal can choose a base, so that adds to the pin and never replaces it.
         (Some(base), Some((entry, goal))) => {
-            let (mut base, pinned) = (Since::base(base)?, super::goal::since_pinned(&history, entry, goal)?);
+            let (mut base, pinned) =
+                (Since::base(base)?, crate::ops::agent::goal::since_pinned(&history, entry, goal)?);
             base.changed.extend(pinned.changed);
             Some(Since { label: format!("{} or since {}", base.label, pinned.label), ..base })
         }
-        (None, Some((entry, goal))) => Some(super::goal::since_pinned(&history, entry, goal)?),
+        (None, Some((entry, goal))) => Some(crate::ops::agent::goal::since_pinned(&history, entry, goal)?),
         (None, None) => request.ends_contract.then(|| Since::main_branch(project)).flatten(),
     };
     let max_iterations = pin.map(|(_, goal)| goal.max_iterations().unwrap_or(DEFAULT_MAX_ITERATIONS));
@@ -152,7 +156,7 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     report.diagnostics.extend(findings.diagnostics.into_iter().chain(history.ledger.damage.iter().cloned()));
     (report.gaps, report.waivers) = (Some(findings.gaps), findings.waivers);
     warn_of_false_ticks(&mut report);
-    super::narrow::remember_failures(project, &report);
+    crate::ops::run::rerun::remember_failures(project, &report);
 
     let (mut further, mut notes) = (Vec::new(), Vec::new());
     contract::check(&report.specs, &history, since.as_ref(), &mut further, &mut notes);
@@ -182,10 +186,10 @@ fn unproven(
     let proofs = if tests.is_empty() {
         Vec::new()
     } else {
-        super::prove::try_all(project, &tests, base, &[], options, observe)?
+        crate::ops::prove::try_all(project, &tests, base, &[], options, observe)?
     };
     let is_untried =
-        |(test, proof): &(&Test, &Proof)| proof.result == Provability::Untried && super::prove::can_run(test);
+        |(test, proof): &(&Test, &Proof)| proof.result == Provability::Untried && crate::ops::prove::can_run(test);
     let untried: Vec<&str> = tests.iter().zip(&proofs).filter(is_untried).map(|(test, _)| test.name.as_str()).collect();
     let names = if untried.len() > 3 { format!("{} criteria", untried.len()) } else { untried.join(", ") };
     notes.extend(
@@ -220,7 +224,7 @@ fn review(group: &mut Group, history: &History, base: Option<&Base>) -> Result<(
     let baselines = Baselines::new(history, base)?;
     let known = baselines.known();
     let mut paths = group.paths(known.clone())?;
-    paths.extend(super::goal::checks_beside(history, &paths));
+    paths.extend(crate::ops::agent::goal::checks_beside(history, &paths));
     let duties: BTreeSet<String> = group
         .chosen
         .iter()

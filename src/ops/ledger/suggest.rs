@@ -1,7 +1,7 @@
 //! `suggest`: a refinement of a criterion, which someone must decide on before the gate accepts.
 
-use super::actor::{Actor, masked, substantial};
 use crate::model::{Error, Result};
+use crate::ops::actor::{Actor, masked, substantial};
 use crate::plan::History;
 use crate::project::Workspace;
 use crate::store::{Act, Decision, Entry, Reach, Suggestion};

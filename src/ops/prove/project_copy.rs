@@ -16,7 +16,7 @@ const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
 /// A writer that a stand-in cut off would fail the criterion, and so pass for a proof.
 const DRAIN: &str = "if [ -p /dev/stdin ]; then exec 3<&0; command -p head -c 67108864 <&3 >/dev/null 2>&1 & fi";
 
-pub struct Workbench {
+pub struct ProjectCopy {
     scratch: Scratch,
     original: PathBuf,
     /// The top of the repository, and its copy.
@@ -24,7 +24,7 @@ pub struct Workbench {
     pub root: Arc<Path>,
 }
 
-impl Workbench {
+impl ProjectCopy {
     /// The repository around the root is cloned too: criteria may ask git, and manifests may point beside the root.
     fn empty(root: &Path, commit: Option<&str>) -> Result<Self> {
         let temporary = files::temporary_folder();
@@ -46,28 +46,28 @@ impl Workbench {
 
     /// A copy of the work tree, without build caches.
     pub fn of_work_tree(root: &Path) -> Result<Self> {
-        let bench = Self::empty(root, None)?;
+        let project_copy = Self::empty(root, None)?;
         let beside = Git::at(root)
             .filter(|git| git.top != root)
             .and_then(|git| Git::at(&git.top)?.files().ok())
             .unwrap_or_default();
-        bench.bring(beside.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
+        project_copy.bring(beside.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
         let wants = |path: &Path| {
             let is_cache = path.ends_with("target") && path.join("CACHEDIR.TAG").exists();
             !(is_cache || path.ends_with(".git") || crate::sys::Cancel::default().is_set())
         };
-        std::fs::create_dir_all(&bench.root)
-            .and_then(|()| files::copy_folder(root, &bench.root, &wants))
+        std::fs::create_dir_all(&project_copy.root)
+            .and_then(|()| files::copy_folder(root, &project_copy.root, &wants))
             .map_err(|cause| Error::io("copy", root, cause))?;
-        bench.keep_links_inside();
-        Ok(bench)
+        project_copy.keep_links_inside();
+        Ok(project_copy)
     }
 
     pub fn of_commit(root: &Path, commit: &str) -> Result<Self> {
-        let bench = Self::empty(root, Some(commit))?;
-        std::fs::create_dir_all(&bench.root).map_err(|cause| Error::io("make", &bench.root, cause))?;
+        let project_copy = Self::empty(root, Some(commit))?;
+        std::fs::create_dir_all(&project_copy.root).map_err(|cause| Error::io("make", &project_copy.root, cause))?;
         for (source, target) in DEPENDENCIES
-            .map(|name| (root.join(name), bench.root.join(name)))
+            .map(|name| (root.join(name), project_copy.root.join(name)))
             .into_iter()
             .filter(|(source, target)| source.is_dir() && !target.exists())
         {
@@ -75,8 +75,8 @@ impl Workbench {
                 .and_then(|()| files::copy_folder(&source, &target, &|_| true))
                 .map_err(|cause| Error::io("copy", &source, cause))?;
         }
-        bench.keep_links_inside();
-        Ok(bench)
+        project_copy.keep_links_inside();
+        Ok(project_copy)
     }
 
     fn walk(&self) -> impl Iterator<Item = ignore::DirEntry> {

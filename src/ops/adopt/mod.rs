@@ -1,0 +1,3 @@
+//! Bringing specrun into a project.
+
+pub mod init;
