@@ -28,7 +28,7 @@ pub fn prepare(snapshot: &Snapshot, params: &Value) -> Answer {
 pub fn answer(snapshot: &Snapshot, params: &Value) -> Answer {
     let name: String = field(params, "/newName")?;
     let (from, _, symbol) = renamable(snapshot, params)?;
-    if crate::parse::ids::id_at(&name) != Some(&name) {
+    if crate::parse::spelling::id_at(&name) != Some(&name) {
         return Err(Refusal::because(format!("`{name}` is no id: write capitals and a number, as in REQ-7")));
     }
     let (mut changes, mut edited) = (Map::new(), Buffers::clone(&snapshot.buffers));

@@ -5,7 +5,7 @@ use super::document::Document;
 use super::slot::{self, Slot};
 use crate::model::text::tidy;
 use crate::model::{Catalog, Definition, Result, SETTINGS_FILE, id_key};
-use crate::parse::ids;
+use crate::parse::spelling;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
@@ -44,7 +44,7 @@ fn range_in(text: &str, part: &str) -> Range<usize> {
 }
 
 fn mentions(document: &Document, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    ids::mentions(&document.text[within]).map(|id| range_in(&document.text, id))
+    spelling::mentions(&document.text[within]).map(|id| range_in(&document.text, id))
 }
 
 /// The files whose ids can be named without a path in this one.

@@ -50,7 +50,7 @@ pub enum Check {
     #[default]
     Missing,
     Run(Script),
-    Transcript(Vec<Exchange>),
+    Transcript(Vec<TranscriptStep>),
     Program(Interpreter, Script),
     Scan(Script),
     /// This and the next are all in their keys.
@@ -101,7 +101,7 @@ pub struct Script {
 
 /// One command of a transcript, with what it must print.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Exchange {
+pub struct TranscriptStep {
     pub command: Script,
     pub output: Vec<String>,
     /// The line after the command's last.
@@ -110,7 +110,7 @@ pub struct Exchange {
     pub exit: String,
 }
 
-impl Exchange {
+impl TranscriptStep {
     pub fn expected(&self) -> String {
         self.output.iter().flat_map(|line| [line, "\n"]).collect()
     }
@@ -181,7 +181,7 @@ impl Criterion {
     pub fn scripts(&self) -> Vec<&Script> {
         match &self.check {
             Check::Run(script) | Check::Scan(script) => vec![script],
-            Check::Transcript(exchanges) => exchanges.iter().map(|exchange| &exchange.command).collect(),
+            Check::Transcript(steps) => steps.iter().map(|step| &step.command).collect(),
             _ => Vec::new(),
         }
     }

@@ -108,7 +108,7 @@ pub struct Fault {
 #[derive(Clone, Debug)]
 pub enum Mend {
     /// The output of the transcript's command at this place.
-    Exchange(usize, Vec<MendedLine>),
+    Step(usize, Vec<MendedLine>),
     /// `stdout` or `stderr`.
     Key(String, Vec<MendedLine>),
     Golden {

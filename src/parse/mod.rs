@@ -1,136 +1,22 @@
 //! Text to a `Spec` with all its diagnostics. Nothing here reads a file.
 
-mod blocks;
-mod cases;
-pub mod completion;
 mod criterion;
-mod definitions;
-#[cfg(feature = "lsp")]
-pub mod frame;
-mod front_matter;
-mod id_tables;
-pub mod ids;
-mod info;
-mod named;
-mod outline;
-mod position;
-pub mod rewrite;
-mod rules;
-pub mod scaffold;
+mod document;
+mod edit;
+mod ids;
+mod markdown;
 pub mod settings;
 pub mod shell;
-mod stray;
-mod supports;
-pub mod transcript;
-mod unread_ids;
 mod values;
 mod yaml;
 
 #[cfg(test)]
 mod tests;
 
-pub use rules::is_json_pointer;
-
-use crate::model::{Catalog, Diagnostic, Settings, Spec};
-use std::sync::Arc;
-
-/// Reads one markdown file. `covers` keys are left for the project to resolve, since they may reach other files.
-pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
-    let mut problems = Vec::new();
-    if text.contains('\r') && !text.contains('\n') {
-        return old_line_ends(path, text, root_settings);
-    }
-    let front = front_matter::parse(&text, &mut problems);
-    let mut settings = Arc::clone(root_settings);
-    if let Some(own) = front.keys.get("specrun") {
-        settings::apply_front_matter(Arc::make_mut(&mut settings), path, own, &mut problems);
-    }
-    let outline = outline::parse(&text, front.end, &mut problems);
-    let mut definitions = definitions::collect(&outline, &front.keys, &mut problems);
-    let layout = position::lay_out(&outline, &definitions);
-    position::flesh_out(&mut definitions, &outline, &layout);
-    let lost_criterion = stray::check(&text, &outline, &mut problems);
-
-    let document = blocks::Document {
-        path,
-        outline: &outline,
-        layout: &layout,
-        definitions: &definitions.all,
-        settings: &settings,
-    };
-    let is_named_spec = is_named_spec(path, &settings);
-    let declares_itself = lost_criterion || front.addresses_specrun || document.holds_criterion();
-    let (mut criteria, facts) = (Vec::new(), front_matter::facts(&front.keys, &mut problems));
-    let named;
-    if declares_itself || is_named_spec {
-        criteria = document.criteria(&mut problems);
-        problems.extend(front_matter::misplaced_settings(&front.keys));
-        named = named::for_spec(&facts, &criteria, &settings, &mut problems);
-        let unreadable = front.unreadable.map(|cause| Diagnostic::warning("front-matter", cause.line, cause.message));
-        problems.extend(unreadable.map(|warning| warning.hint("specrun reads no setting here, so it goes on")));
-    } else {
-        problems.retain(|problem| !problem.is_error());
-        // The gate also takes a file that only defines ids, and its type still counts there.
-        named = named::for_spec(&facts, &criteria, &settings, &mut Vec::new());
-        problems.extend(document.doubts());
-    }
-    let mut own = Catalog::new(path, definitions.all);
-    own.is_high_risk = facts.is_high_risk;
-    let (criteria, own) = (criteria.into_iter().map(Arc::new).collect(), Arc::new(own));
-    let (front, named) = (facts, named.into_iter().map(Arc::new).collect());
-    let declares_itself = declares_itself || is_named_spec;
-    Spec {
-        path: path.to_owned(),
-        text,
-        declares_itself,
-        settings,
-        front,
-        criteria,
-        named,
-        own,
-        diagnostics: problems,
-        ..Spec::default()
-    }
-}
-
-/// Whether its name alone makes a file a spec.
-pub fn is_named_spec(path: &str, settings: &Settings) -> bool {
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    stem.to_lowercase().ends_with(".spec") || crate::model::Globs::checked(&settings.keys.list("specs")).matches(path)
-}
-
-fn old_line_ends(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
-    let declares_itself = spec(path, text.replace('\r', "\n"), root_settings).declares_itself;
-    let problem =
-        Diagnostic::error("line-ends", 1, "the lines of this file end in a lone CR").hint("save it with LF or CRLF");
-    let settings = Arc::clone(root_settings);
-    Spec { path: path.to_owned(), text, declares_itself, settings, diagnostics: vec![problem], ..Spec::default() }
-}
-
-/// The frame of a markdown file, which a template can prescribe.
-pub struct Skeleton {
-    /// The keys of its front matter, or what is wrong with that.
-    pub keys: Result<Vec<String>, String>,
-    /// Each with its level.
-    pub headings: Vec<(usize, String)>,
-}
-
-pub fn skeleton(text: &str) -> Skeleton {
-    let outline = outline::parse(text, front_matter::parse(text, &mut Vec::new()).end, &mut Vec::new());
-    let heading = |block: &outline::Block| match &block.content {
-        outline::Content::Heading(level, line) => Some((*level, outline::unmarked(&line.marked))),
-        _ => None,
-    };
-    Skeleton { keys: front_matter::valid_keys(text), headings: outline.blocks.iter().filter_map(heading).collect() }
-}
-
-/// The offset at which the markdown starts, after any BOM and front matter.
-pub fn markdown_start(text: &str) -> usize {
-    front_matter::parse(text, &mut Vec::new()).end
-}
-
-/// A length of time as a spec would state it.
-pub fn duration(text: &str) -> Result<std::time::Duration, String> {
-    let milliseconds = values::milliseconds("time", &yaml::Node::from_text(0, text));
-    milliseconds.map(std::time::Duration::from_millis).map_err(|problem| problem.hint.unwrap_or_default())
-}
+pub use criterion::transcript;
+pub use document::{is_named_spec, markdown_start, skeleton, spec};
+pub use edit::{completion, rewrite, scaffold};
+pub use ids::spelling;
+#[cfg(feature = "lsp")]
+pub use markdown::frame;
+pub use values::{duration, is_json_pointer};

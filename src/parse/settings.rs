@@ -1,6 +1,6 @@
 //! `specrun.yaml`, and the `specrun:` key of front matter.
 
-use super::named;
+use super::criterion::named;
 use super::values::{self, Read, invalid, keep, known, mapping};
 use super::yaml::{self, Data, Node};
 use crate::model::keys::{CHECKS, CRITERION, KINDS, POLICY, SETTINGS, WAIVER};

@@ -5,6 +5,7 @@ use crate::model::keys::{self, Choices, Key, Shape};
 use crate::model::text::{is_variable, rounded_integer, suggest, variable_at};
 use crate::model::{Diagnostic, Keys};
 use serde_json::{Map, Value};
+use std::path::{Component, Path};
 
 pub type Read<T> = Result<T, Box<Diagnostic>>;
 
@@ -279,4 +280,26 @@ fn unrounded(name: &str, node: &Node) -> Read<()> {
         let message = format!("`{name}` cannot compare {integer} exactly, since it takes more than 64 bits");
         Err(invalid(node, message, format!("look for it as text, with `{}`", name.replace("-json", "-regex"))))
     })
+}
+
+/// Whether a relative path stays inside the folder that it starts from.
+pub fn stays_inside(path: &str) -> bool {
+    let step = |depth: usize, part| match part {
+        Component::Normal(_) => Some(depth + 1),
+        Component::CurDir => Some(depth),
+        Component::ParentDir => depth.checked_sub(1),
+        _ => None,
+    };
+    !path.starts_with('~') && Path::new(path).components().try_fold(0, step).is_some()
+}
+
+/// Whether a `score` is a JSON pointer. A regular expression needs a group.
+pub fn is_json_pointer(score: &str) -> bool {
+    score.starts_with('/') && !score.contains('(')
+}
+
+/// A length of time as a spec would state it.
+pub fn duration(text: &str) -> Result<std::time::Duration, String> {
+    let milliseconds = milliseconds("time", &Node::from_text(0, text));
+    milliseconds.map(std::time::Duration::from_millis).map_err(|problem| problem.hint.unwrap_or_default())
 }

@@ -76,8 +76,8 @@ impl CriterionForm {
             form.keys.insert((*key).to_owned(), value);
         }
         match &criterion.check {
-            Check::Transcript(exchanges) => {
-                form.transcript = exchanges
+            Check::Transcript(steps) => {
+                form.transcript = steps
                     .iter()
                     .map(|each| [each.command.text.clone(), tidy(&each.expected()), each.exit.clone()])
                     .collect();

@@ -32,7 +32,7 @@ pub fn can_fail(criterion: &Criterion) -> bool {
             };
             keys.get("exit").is_some_and(|exit| exit != 0) || judge(&script.text, true, keys.0.iter().any(asserts))
         }
-        Check::Transcript(exchanges) => exchanges.iter().any(|each| {
+        Check::Transcript(steps) => steps.iter().any(|each| {
             // That a command prints nothing says little once `|| true` has swallowed its status.
             let is_muted = each.expected().trim().is_empty() && each.command.text.contains("||");
             each.exit != "0" || judge(&each.command.text, false, !is_muted && !takes_anything(&each.expected()))

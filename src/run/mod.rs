@@ -1,19 +1,14 @@
 //! Runs tests. It reads no settings file and no ledger: a `Test` holds all that it needs.
 
 mod attempt;
-mod command;
-mod golden;
-mod inspect;
+mod checks;
+mod context;
 mod nesting;
 mod prepare;
-mod reports;
-mod scene;
 mod schedule;
 mod secrets;
-mod service;
-mod shared;
 mod shell;
-mod stage;
+mod supports;
 
 pub use nesting::is_inside_suite;
 pub use prepare::{Prebuilt, StandIns};
@@ -65,7 +60,7 @@ impl Default for Options {
 pub struct Runner {
     options: Options,
     temporary: PathBuf,
-    shared: shared::Shared,
+    shared: supports::shared::Shared,
     warm: Arc<shell::WarmShells>,
     preparations: prepare::Preparations,
 }
@@ -75,7 +70,7 @@ impl Runner {
         Self {
             options,
             temporary: crate::sys::files::temporary_folder(),
-            shared: shared::Shared::default(),
+            shared: supports::shared::Shared::default(),
             warm: Arc::default(),
             preparations: prepare::Preparations::default(),
         }

@@ -1,8 +1,9 @@
 //! What happens once before a run: the cargo build and the `prepare` command.
 
+use super::Runner;
+use super::Step;
+use super::context::AttemptContext;
 use super::shell::{is_native, run_alone};
-use super::stage::Stage;
-use super::{Runner, Step};
 use crate::model::text::{digest, tidy};
 use crate::model::{Cargo, Fault, Script, Test};
 use crate::sys::Environment;
@@ -157,9 +158,11 @@ fn build(root: &Path, which: &Cargo, runner: &Runner, announce: &dyn Fn(&str)) -
 
 fn run_command(command: &str, test: &Test, prepared: &Prepared, runner: &Runner) -> Result<(), String> {
     let run = || {
-        let mut stage = Stage::new(test, "prepare", prepared, runner)?;
-        stage.restart_clock(TIME_LIMIT);
-        run_alone(&Script { text: command.to_owned(), line: 1 }, ":", stage.site.clone(), &|| stage.own_file("program"))
+        let mut context = AttemptContext::new(test, "prepare", prepared, runner)?;
+        context.restart_clock(TIME_LIMIT);
+        run_alone(&Script { text: command.to_owned(), line: 1 }, ":", context.shell.clone(), &|| {
+            context.own_file("program")
+        })
     };
     run().map_err(|fault| {
         fault.excerpts.iter().map(|excerpt| excerpt.text.as_str()).chain([fault.message.as_str()]).collect()

@@ -132,7 +132,7 @@ impl Secrets {
         let reveals =
             |text: &str| self.0.iter().any(|secret| text.replace('\\', "").contains(&secret.replace('\\', "")));
         fault.mend.take_if(|mend| match mend {
-            Mend::Exchange(_, lines) | Mend::Key(_, lines) => {
+            Mend::Step(_, lines) | Mend::Key(_, lines) => {
                 lines.iter().any(|line| matches!(line, MendedLine::New(text) if reveals(text)))
             }
             Mend::Golden { text, .. } => reveals(text),

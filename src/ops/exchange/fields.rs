@@ -3,7 +3,7 @@
 use super::{CATEGORIES, LEVELS, Object, listed, theirs};
 use crate::model::text::quote;
 use crate::model::{Check, Criterion, IdRef, Judge, Kind, Level, Spec};
-use crate::parse::ids::mentions;
+use crate::parse::spelling::mentions;
 use serde_json::Value;
 
 /// Keys that are no part of a check, so that a bare command or pattern means the same without them.

@@ -6,7 +6,7 @@ use super::words::{defining, escaped, yaml};
 use super::{CATEGORIES, Exchanged, JOURNEYS, KEPT, MINIMUMS, Object, first_error, listed, ours, text_of};
 use crate::model::text::squeeze;
 use crate::model::{Definition, Diagnostic, Kind, Result, id_key, id_prefix};
-use crate::parse::ids::{id_at, mentions};
+use crate::parse::spelling::{id_at, mentions};
 use crate::project::Workspace;
 use serde_json::{Value, json};
 use std::collections::HashSet;

@@ -110,9 +110,9 @@ fn reads_as_meant(old: &Spec, text: &str, changed: Vec<(&Test, Vec<&Mend>)>) -> 
             *value = mended(value.as_str().unwrap_or_default(), lines).into();
         }
         let exchanges = if let Check::Transcript(exchanges) = &criterion.check { exchanges.as_slice() } else { &[] };
-        let exchange = |(index, exchange): (usize, &crate::model::Exchange)| {
+        let exchange = |(index, exchange): (usize, &crate::model::TranscriptStep)| {
             let lines = mends.iter().find_map(|mend| {
-                if let Mend::Exchange(own, lines) = mend { (*own == index).then_some(lines) } else { None }
+                if let Mend::Step(own, lines) = mend { (*own == index).then_some(lines) } else { None }
             });
             (exchange.command.text.clone(), exchange.exit.clone(), mended(&exchange.expected(), lines))
         };

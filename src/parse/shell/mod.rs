@@ -1,15 +1,17 @@
 //! Shell text as top-level statements, with the facts that the guards ask about each.
 
+mod cursor;
 mod strength;
 mod syntax;
+mod tree;
 mod words;
 
 pub use strength::{Strength, strength};
-pub use syntax::SyntaxError;
+pub use tree::SyntaxError;
 
 use crate::model::{Diagnostic, Script};
 use std::ops::Range;
-use syntax::{Command, Form, List, Pipeline};
+use tree::{Command, Form, List, Pipeline};
 
 #[derive(Clone, Debug, Default)]
 pub struct Statement {

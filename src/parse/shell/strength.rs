@@ -1,6 +1,7 @@
 //! Whether shell text can fail at all, as far as its words show.
 
-use super::syntax::{self, Command, Form, List, Pipeline};
+use super::syntax;
+use super::tree::{Command, Form, List, Pipeline};
 use super::words::unquoted;
 
 /// These end with 0, or fail only for reasons that no criterion is about.

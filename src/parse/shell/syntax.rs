@@ -2,83 +2,9 @@
 //!
 //! It may accept text that bash refuses, since bash has the last word when the text runs.
 
-use crate::model::MAX_NESTING;
+use super::cursor::{Parsed, Parser, is_delimiter};
+use super::tree::{Command, Form, List, Pipeline, SyntaxError};
 use std::ops::Range;
-
-/// Pipelines joined by `&&` and `||`.
-#[derive(Clone, Debug, Default)]
-pub struct List {
-    pub pipelines: Vec<Pipeline>,
-    /// With a closing `&`.
-    pub span: Range<usize>,
-    pub is_background: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Pipeline {
-    pub follows_or: bool,
-    /// Where its `!` is.
-    pub negation: Option<usize>,
-    pub stages: Vec<Command>,
-    pub end: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Form {
-    #[default]
-    Simple,
-    /// `{ … }` or `( … )`.
-    Group,
-    /// `if`, `case` or a loop.
-    Control,
-    /// `[[ … ]]` or `(( … ))`.
-    Test,
-    Function,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Command {
-    pub form: Form,
-    pub span: Range<usize>,
-    /// As written, without the assignments before them.
-    pub words: Vec<Range<usize>>,
-    pub is_redirected: bool,
-    pub substitutions: Vec<Substitution>,
-    pub conditions: Vec<List>,
-    pub body: Vec<List>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Substitution {
-    /// The text between its marks.
-    pub inner: Range<usize>,
-    pub body: Vec<List>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SyntaxError {
-    pub offset: usize,
-    pub message: String,
-}
-
-pub(super) type Parsed<T> = Result<T, SyntaxError>;
-
-pub(super) struct HereDocument {
-    pub delimiter: String,
-    pub strips_tabs: bool,
-    /// With an unquoted delimiter, a backslash continues a line.
-    pub joins_lines: bool,
-    pub offset: usize,
-}
-
-pub(super) struct Parser<'a> {
-    pub text: &'a str,
-    pub at: usize,
-    /// The end of the last word or closing mark.
-    pub token_end: usize,
-    pub depth: usize,
-    pub here_documents: Vec<HereDocument>,
-}
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
@@ -86,7 +12,7 @@ pub fn parse(text: &str) -> Result<Vec<List>, SyntaxError> {
     Parser { text, at: 0, token_end: 0, depth: 0, here_documents: Vec::new() }.whole()
 }
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
     pub fn whole(&mut self) -> Parsed<Vec<List>> {
         if let Some(offset) = self.text.find('\0') {
             return Err(SyntaxError { offset, message: "a NUL byte".to_owned() });
@@ -99,41 +25,9 @@ impl<'a> Parser<'a> {
         Ok(lists)
     }
 
-    pub fn rest(&self) -> &'a [u8] {
-        self.text.as_bytes().get(self.at..).unwrap_or_default()
-    }
-
-    pub fn eat(&mut self, sign: &str) -> bool {
-        let is_there = self.rest().starts_with(sign.as_bytes());
-        if is_there {
-            self.at += sign.len();
-            self.token_end = self.at;
-        }
-        is_there
-    }
-
-    pub fn unexpected(&self) -> SyntaxError {
-        let token = String::from_utf8_lossy(self.rest())
-            .split_whitespace()
-            .next()
-            .map(|word| crate::model::text::clip(word, 20));
-        let message = token.map_or("it ends too early".to_owned(), |token| format!("unexpected `{token}`"));
-        SyntaxError { offset: self.at.min(self.text.len()), message }
-    }
-
-    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth > MAX_NESTING {
-            return Err(SyntaxError { offset: self.at, message: format!("it nests more than {MAX_NESTING} deep") });
-        }
-        self.depth += 1;
-        let read = read(self);
-        self.depth -= 1;
-        read
-    }
-
     fn is_keyword(&self, keyword: &str) -> bool {
         let after = self.rest().strip_prefix(keyword.as_bytes());
-        after.is_some_and(|after| after.first().is_none_or(|next| super::words::is_delimiter(*next)))
+        after.is_some_and(|after| after.first().is_none_or(|next| is_delimiter(*next)))
     }
 
     fn eat_keyword(&mut self, keyword: &str) -> bool {

@@ -1,13 +1,10 @@
 //! The lexical half of the shell parser: words, quotes, substitutions, redirections and here-documents.
 
-use super::syntax::{Command, HereDocument, Parsed, Parser, Substitution, SyntaxError};
+use super::cursor::{HereDocument, Parsed, Parser, is_delimiter};
+use super::tree::{Command, Substitution, SyntaxError};
 use std::ops::Range;
 
 const REDIRECTIONS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
-
-pub fn is_delimiter(byte: u8) -> bool {
-    b" \t\n;&|()<>".contains(&byte)
-}
 
 /// A word without its quotes and backslashes. Nothing is expanded.
 pub fn unquoted(word: &str) -> String {

@@ -1,6 +1,6 @@
 //! When a criterion may do without a new bash of its own. In doubt it may not.
 
-use super::{Program, Site};
+use super::{Program, ShellContext};
 use crate::model::text::{is_variable, names_in};
 use crate::parse::shell::Statement;
 use std::collections::HashSet;
@@ -74,10 +74,10 @@ fn is_compiled(magic: &[u8; 4]) -> bool {
 }
 
 /// bash runs a script that has no `#!` in a copy of itself, so that script can see what the shell's own text may not.
-pub fn may_call_bare_script(program: &Program, site: &Site) -> bool {
+pub fn may_call_bare_script(program: &Program, context: &ShellContext) -> bool {
     let calls = program.units.iter().flat_map(|unit| &unit.statements).flat_map(|statement| &statement.calls);
     let names: HashSet<&str> = calls.map(|call| call.name.as_str()).collect();
-    let may_be_bare = |name: &&str| match site.environment.find(name, &site.folder) {
+    let may_be_bare = |name: &&str| match context.environment.find(name, &context.folder) {
         _ if name.contains('/') && names.contains("cd") => true,
         Some(file) => {
             let magic = first_bytes(&file);
@@ -93,10 +93,10 @@ fn is_read_at_start(name: &str) -> bool {
 }
 
 /// Whether a new bash would do nothing at its start but take the environment in, and perhaps warn of it.
-pub fn starts_plainly(site: &Site) -> bool {
-    let environment = &site.environment;
+pub fn starts_plainly(context: &ShellContext) -> bool {
+    let environment = &context.environment;
     let has_plain_path = environment.text("PATH").is_some_and(|path| path.split(':').all(|each| each.starts_with('/')));
-    site.is_real_bash
+    context.is_real_bash
         && has_plain_path
         && !environment.iter().any(|(name, _)| name.to_str().is_none_or(is_read_at_start))
 }

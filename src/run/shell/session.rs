@@ -1,10 +1,10 @@
 //! The conversation with one running shell.
 
+use super::channel::ControlChannel;
 use super::guards::{self, Observed};
-use super::line::Line;
-use super::report::{Ended, Report};
+use super::message::{Ended, ShellMessage};
 use super::warm::{Loan, WarmShells};
-use super::{Demands, Program, Ran, Restart, Site, program};
+use super::{Program, Restart, ShellContext, StepOptions, StepResult, program};
 use crate::model::Fault;
 use crate::parse::shell::line_at;
 use crate::sys::{Ending, Keep, Launch, Process, Stop, Streams};
@@ -22,9 +22,9 @@ const BOOTSTRAP: &str = concat!(
 
 pub struct Session {
     program: Program,
-    site: Site,
+    context: ShellContext,
     process: Process,
-    line: Line,
+    channel: ControlChannel,
     /// The warm bash that this shell was forked from.
     loan: Option<Loan>,
     units_run: usize,
@@ -40,57 +40,63 @@ impl Session {
     /// Starts the shell. `file` says where a long program may be written.
     pub fn start(
         program: Program,
-        site: Site,
+        context: ShellContext,
         file: &dyn Fn() -> std::path::PathBuf,
         streams: Streams,
     ) -> Result<Self, Box<Fault>> {
         let start = || {
-            let (mut environment, text) = (site.environment.clone(), program.text());
+            let (mut environment, text) = (context.environment.clone(), program.text());
             let file = (text.len() > LONGEST_IN_ENVIRONMENT).then(file);
             environment.set("__a", program::PRELUDE);
             match &file {
                 Some(file) => std::fs::write(file, text)?,
                 None => environment.set("__b", text),
             }
-            let (line, theirs) = Line::new()?;
+            let (channel, theirs) = ControlChannel::new()?;
             // With a socket for stdin, bash would take itself for a remote shell and read ~/.bashrc.
             let arguments: Vec<&std::ffi::OsStr> = ["--norc", "-c", BOOTSTRAP, "bash"]
                 .map(AsRef::as_ref)
                 .into_iter()
                 .chain(file.as_deref().map(AsRef::as_ref))
                 .collect();
-            let launch = Launch::new(&site.bash, &arguments, &site.folder, &environment);
-            Ok((Launch { stdin: Some(theirs), streams, ..launch }.start()?, line))
+            let launch = Launch::new(&context.bash, &arguments, &context.folder, &environment);
+            Ok((Launch { stdin: Some(theirs), streams, ..launch }.start()?, channel))
         };
-        let (process, line) = start().map_err(|cause: std::io::Error| {
-            Fault::error(format!("cannot start {} in {}: {cause}", site.bash.display(), site.folder.display()))
+        let (process, channel) = start().map_err(|cause: std::io::Error| {
+            Fault::error(format!("cannot start {} in {}: {cause}", context.bash.display(), context.folder.display()))
         })?;
-        Ok(Self::new(program, site, process, line, None))
+        Ok(Self::new(program, context, process, channel, None))
     }
 
     /// Forks the shell from a warm one where that makes no difference, and else starts it.
     pub fn fork_or_start(
         program: Program,
-        site: Site,
+        context: ShellContext,
         file: &dyn Fn() -> std::path::PathBuf,
         streams: Streams,
         warm: &Arc<WarmShells>,
     ) -> Result<Self, Box<Fault>> {
-        match warm.fork(&program, &site, streams) {
-            Some((process, line, loan)) => Ok(Self::new(program, site, process, line, Some(loan))),
-            None => Self::start(program, site, file, streams),
+        match warm.fork(&program, &context, streams) {
+            Some((process, channel, loan)) => Ok(Self::new(program, context, process, channel, Some(loan))),
+            None => Self::start(program, context, file, streams),
         }
     }
 
-    fn new(program: Program, site: Site, mut process: Process, line: Line, loan: Option<Loan>) -> Self {
-        if let Some(own_folder) = site.environment.get("SPECRUN_TMP") {
+    fn new(
+        program: Program,
+        context: ShellContext,
+        mut process: Process,
+        channel: ControlChannel,
+        loan: Option<Loan>,
+    ) -> Self {
+        if let Some(own_folder) = context.environment.get("SPECRUN_TMP") {
             process.recognise_by("SPECRUN_TMP", Path::new(own_folder));
         }
         Self {
             program,
-            site,
+            context,
             process,
-            line,
+            channel,
             is_ready: loan.is_some(),
             is_posix: false,
             loan,
@@ -100,8 +106,8 @@ impl Session {
         }
     }
 
-    pub fn site(&self) -> &Site {
-        &self.site
+    pub fn context(&self) -> &ShellContext {
+        &self.context
     }
 
     pub fn is_over(&self) -> bool {
@@ -110,22 +116,22 @@ impl Session {
 
     /// Gives a shell that has been waiting for long the time to end.
     pub fn extend(&mut self, time: Duration) {
-        self.site.deadline = Instant::now() + time;
+        self.context.deadline = Instant::now() + time;
     }
 
     fn reply(&mut self, goes_on: bool) {
         if std::mem::take(&mut self.is_waiting) {
-            self.line.send(if goes_on { b"\n" } else { b"stop\n" });
+            self.channel.send(if goes_on { b"\n" } else { b"stop\n" });
         }
     }
 
-    fn next_report(&mut self) -> Result<Option<Report>, Stop> {
-        self.line.next(&mut self.process, self.site.deadline, &self.site.cancel)
+    fn next_report(&mut self) -> Result<Option<ShellMessage>, Stop> {
+        self.channel.next(&mut self.process, self.context.deadline, &self.context.cancel)
     }
 
     /// Runs the next unit, which is at this place in the program.
-    pub fn run(&mut self, unit: usize, demands: Demands, restart: Restart<'_>) -> Ran {
-        self.process.keep_output(demands.keep);
+    pub fn run(&mut self, unit: usize, options: StepOptions, restart: Restart<'_>) -> StepResult {
+        self.process.keep_output(options.keep);
         self.units_run = unit + 1;
         let (mut fault, mut is_complete) = (None, false);
         let count = self.program.units[unit].statements.len();
@@ -135,10 +141,10 @@ impl Session {
                 let stops =
                     observed.ended.status != 0 && observed.ended.is_strict && self.program.units[unit].stops_at_failure;
                 let is_last = stops || self.is_over || index + 1 == count;
-                self.judge((unit, index), &observed, demands)?;
+                self.judge((unit, index), &observed, options)?;
                 if is_last {
                     is_complete = true;
-                    self.judge_exit((unit, index), &observed, demands.exit)?;
+                    self.judge_exit((unit, index), &observed, options.exit)?;
                 }
                 Ok(is_last)
             });
@@ -154,7 +160,7 @@ impl Session {
             }
             // bash has not seen the rest, and text that it cannot parse must not pass for an expected failure.
             if let Some(objection) =
-                (index + 1 < count && !self.site.cancel.is_set()).then(|| self.site.objection(script)).flatten()
+                (index + 1 < count && !self.context.cancel.is_set()).then(|| self.context.objection(script)).flatten()
             {
                 fault = Some(
                     Fault::error("this is not valid bash")
@@ -167,7 +173,7 @@ impl Session {
             self.is_over |= index + 1 < count || fault.is_some();
             break;
         }
-        Ran { fault, is_complete, output: self.process.take_output([Keep::Ends; 2]) }
+        StepResult { fault, is_complete, output: self.process.take_output([Keep::Ends; 2]) }
     }
 
     /// Lets one statement run, and says how it ended.
@@ -183,16 +189,16 @@ impl Session {
             let report = self.next_report().map_err(|stop| self.stop(stop))?;
             let statement = &self.program.units[unit].statements[index];
             match report {
-                Some(Report::Forked(_)) => self.is_ready = true,
-                Some(Report::Ready { is_posix }) => (self.is_ready, self.is_posix) = (true, is_posix),
-                Some(Report::Abandoned) => return Err(guards::unexpandable().into()),
-                Some(Report::Begin) => has_begun = true,
-                Some(Report::Missing(chain)) => {
+                Some(ShellMessage::Forked(_)) => self.is_ready = true,
+                Some(ShellMessage::Ready { is_posix }) => (self.is_ready, self.is_posix) = (true, is_posix),
+                Some(ShellMessage::Abandoned) => return Err(guards::unexpandable().into()),
+                Some(ShellMessage::Begin) => has_begun = true,
+                Some(ShellMessage::Missing(chain)) => {
                     observed.missing.extend((observed.missing.len() < 1000).then_some(chain))
                 }
-                Some(Report::Aside(ended)) => observed.asides = [&[ended.status], &ended.stages[..]].concat(),
-                Some(Report::Redirected) => observed.was_redirected = true,
-                Some(Report::Not(ended)) => {
+                Some(ShellMessage::Aside(ended)) => observed.asides = [&[ended.status], &ended.stages[..]].concat(),
+                Some(ShellMessage::Redirected) => observed.was_redirected = true,
+                Some(ShellMessage::Not(ended)) => {
                     self.is_waiting = true;
                     observed.is_refuted = ended.stages.last() == Some(&0);
                     let never_ran = ended.status == 1 && !std::mem::take(&mut observed.was_redirected);
@@ -201,14 +207,14 @@ impl Session {
                         None => self.reply(true),
                     }
                 }
-                Some(Report::Restart(name)) => {
+                Some(ShellMessage::Restart(name)) => {
                     self.is_waiting = true;
                     restart(&name)?;
                     self.reply(true);
                 }
-                Some(Report::End(ended)) => break self.pause(observed, ended, false),
-                Some(Report::Fatal(ended)) => break self.pause(observed, ended, true),
-                Some(Report::Exit(Ended { status, stages, is_strict })) => {
+                Some(ShellMessage::End(ended)) => break self.pause(observed, ended, false),
+                Some(ShellMessage::Fatal(ended)) => break self.pause(observed, ended, true),
+                Some(ShellMessage::Exit(Ended { status, stages, is_strict })) => {
                     // An `exit 0` that the statement does not hold comes from a trap, and must not hide the failure.
                     let status = if status == 0 && !statement.calls("exit") {
                         stages.first().copied().unwrap_or(0)
@@ -238,7 +244,7 @@ impl Session {
         // A subshell ends at a bad expansion, and nothing else in a program that suits one ends it without a word.
         let may_end_silently = self.program.needs_own_shell || (may_exec && self.is_posix);
         if !self.is_ready {
-            Err(Fault::error(format!("{} did not start as bash", self.site.bash.display()))
+            Err(Fault::error(format!("{} did not start as bash", self.context.bash.display()))
                 .hint("the `shell` setting names a bash")
                 .into())
         } else if !has_begun {
@@ -255,11 +261,11 @@ impl Session {
     fn stop(&mut self, stop: Stop) -> Box<Fault> {
         self.is_over = true;
         self.process.end(Ending::Family);
-        self.site.stopped(stop).into()
+        self.context.stopped(stop).into()
     }
 
-    fn judge(&mut self, place: (usize, usize), observed: &Observed, demands: Demands) -> Result<(), Box<Fault>> {
-        if let Some(fault) = guards::unrunnable(&self.program.units, place, observed, demands.exit) {
+    fn judge(&mut self, place: (usize, usize), observed: &Observed, options: StepOptions) -> Result<(), Box<Fault>> {
+        if let Some(fault) = guards::unrunnable(&self.program.units, place, observed, options.exit) {
             return Err(fault.into());
         }
         let unit = &self.program.units[place.0];
@@ -270,7 +276,7 @@ impl Session {
                 .into());
         }
         match self.process.take_empty_runner() {
-            Some(runner) if observed.ended.status == 0 && !demands.allows_empty => {
+            Some(runner) if observed.ended.status == 0 && !options.allows_empty => {
                 Err(guards::passed_no_test(runner).into())
             }
             _ => Ok(()),
@@ -292,7 +298,12 @@ impl Session {
         self.reply(has_run_all);
         loop {
             match self.next_report() {
-                Ok(Some(Report::Begin | Report::Ready { .. } | Report::Missing(_) | Report::Aside(_))) => {}
+                Ok(Some(
+                    ShellMessage::Begin
+                    | ShellMessage::Ready { .. }
+                    | ShellMessage::Missing(_)
+                    | ShellMessage::Aside(_),
+                )) => {}
                 Ok(Some(_)) => {
                     self.is_waiting = true;
                     self.reply(false);
@@ -316,10 +327,10 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if self.site.cancel.is_set() || self.process.status().is_none() {
+        if self.context.cancel.is_set() || self.process.status().is_none() {
             self.process.end(Ending::Family);
-        } else if self.process.end(Ending::Group) && self.line.is_clear() {
-            self.loan.take().into_iter().for_each(|loan| loan.give_back(std::mem::take(&mut self.line)));
+        } else if self.process.end(Ending::Group) && self.channel.is_clear() {
+            self.loan.take().into_iter().for_each(|loan| loan.give_back(std::mem::take(&mut self.channel)));
         }
     }
 }

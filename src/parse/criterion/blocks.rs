@@ -1,0 +1,158 @@
+//! Turns the fences of a document into criteria, each with its name and its place.
+
+use super::reader;
+use super::supports;
+use crate::model::text::slug;
+use crate::model::{Criterion, Definition, Diagnostic, Fence, IdRef, Role, Settings, Severity};
+use crate::parse::ids::position::Layout;
+use crate::parse::markdown::info::{self, Info, Reading};
+use crate::parse::markdown::language::{is_like_language, kind_of, unknown_language};
+use crate::parse::markdown::outline::{Content, Outline, RawFence, joined};
+use std::collections::{HashMap, HashSet};
+
+const RESERVED: [&str; 2] = ["invalid", "gaps"];
+
+pub struct Document<'a> {
+    pub path: &'a str,
+    pub outline: &'a Outline,
+    pub layout: &'a Layout,
+    pub definitions: &'a [Definition],
+    pub settings: &'a Settings,
+}
+
+impl Document<'_> {
+    fn fences(&self) -> impl Iterator<Item = (usize, &RawFence, Reading)> {
+        self.outline.blocks.iter().enumerate().filter_map(|(index, block)| match &block.content {
+            Content::Fence(fence) => Some((index, fence, info::read(&fence.info))),
+            _ => None,
+        })
+    }
+
+    /// Whether a fence is a criterion, or so near one that it can be no other tool's.
+    pub fn holds_criterion(&self) -> bool {
+        self.fences().any(|(_, _, reading)| match reading {
+            Reading::Role(info) if info.role == Role::Criterion => {
+                // `rust` is near no language of ours; `bsah` is, and was meant for us.
+                kind_of(&info.language, self.settings).is_some()
+                    || !info.keys.is_empty()
+                    || is_like_language(&info.language)
+            }
+            Reading::NearMiss(miss) => miss.is_certain,
+            _ => false,
+        })
+    }
+
+    /// Warnings for a file that is no spec, about fences that may have been meant as criteria.
+    pub fn doubts(&self) -> impl Iterator<Item = Diagnostic> {
+        let doubts = self.fences().filter_map(|(_, fence, reading)| match reading {
+            Reading::Role(info) if info.role == Role::Criterion => {
+                Some(unknown_language(&info.language, &info.role, self.settings, fence.line))
+            }
+            Reading::NearMiss(miss) if miss.word.to_lowercase().starts_with("cr") => Some(miss.diagnostic(fence.line)),
+            _ => None,
+        });
+        doubts.map(|doubt| Diagnostic { severity: Severity::Warning, ..doubt })
+    }
+
+    pub fn criteria(&self, problems: &mut Vec<Diagnostic>) -> Vec<Criterion> {
+        let (mut criteria, mut supports) = (Vec::new(), Vec::new());
+        for (index, raw, reading) in self.fences() {
+            if !raw.is_closed {
+                let closing = raw.mark.to_string().repeat(raw.length);
+                let hint = format!("end it with a line that holds only {closing}, indented as its opening is");
+                problems.push(Diagnostic::error("unclosed-fence", raw.line, "this fence is never closed").hint(hint));
+                continue;
+            }
+            let fence = || Fence { line: raw.line, end_line: raw.end_line, body: raw.body.clone() };
+            let section = self.layout.positions[index].section;
+            match reading {
+                Reading::Prose => {}
+                Reading::NearMiss(miss) => problems.push(miss.diagnostic(raw.line)),
+                Reading::Role(info) if info.role == Role::Criterion => {
+                    criteria
+                        .extend(self.criterion(index, &info, fence(), problems).map(|criterion| (section, criterion)));
+                }
+                Reading::Role(info) => {
+                    supports.push((section, supports::parse(&info, fence(), self.settings, problems)))
+                }
+            }
+        }
+        supports::attach(&mut criteria, supports, self.layout, problems);
+        let mut criteria: Vec<Criterion> = criteria.into_iter().map(|(_, criterion)| criterion).collect();
+        name(&mut criteria, problems);
+        criteria
+    }
+
+    fn criterion(&self, block: usize, info: &Info, fence: Fence, problems: &mut Vec<Diagnostic>) -> Option<Criterion> {
+        let Some(kind) = kind_of(&info.language, self.settings) else {
+            problems.push(unknown_language(&info.language, &info.role, self.settings, fence.line));
+            return None;
+        };
+        let rows = match self.outline.blocks[..block].last().map(|before| &before.content) {
+            Some(Content::Table(rows)) => Some(rows.as_slice()),
+            _ => None,
+        };
+        let mut criterion = reader::parse(info, kind, fence, rows, self.settings, problems);
+        super::named::adopt(&mut criterion, self.settings, problems);
+        let position = &self.layout.positions[block];
+        for definition in &position.enclosing {
+            let id = IdRef { file: self.path.to_owned(), id: self.definitions[*definition].id.clone() };
+            if !criterion.covers.contains(&id) {
+                criterion.covers.push(id);
+            }
+        }
+        criterion.heading = self.layout.sections[position.section].title.clone();
+        let stated = criterion.keys.text("text").map(crate::model::text::squeeze);
+        criterion.text = stated.or_else(|| self.paragraph_before(block)).unwrap_or_else(|| criterion.heading.clone());
+        Some(criterion)
+    }
+
+    /// The paragraph just before a block, or before the table that is just before it.
+    fn paragraph_before(&self, block: usize) -> Option<String> {
+        let blocks = &self.outline.blocks;
+        let before =
+            blocks[..block].iter().rev().take(2).find(|before| !matches!(before.content, Content::Table(_)))?;
+        let is_in_reach = before.item.is_none()
+            || self.outline.items_around(blocks[block].item).any(|item| Some(item) == before.item);
+        match &before.content {
+            Content::Paragraph(lines) if is_in_reach => Some(joined(lines)),
+            _ => None,
+        }
+    }
+}
+
+/// Gives each criterion an id of its own. Stated ids are taken first, so that a derived one never displaces them.
+fn name(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
+    let mut taken: HashSet<String> = RESERVED.map(str::to_owned).into();
+    for criterion in criteria.iter_mut() {
+        let Some(id) = criterion.keys.text("id").map(str::to_owned) else { continue };
+        let problem = |code, message: String, hint: &str| {
+            Diagnostic::error(code, criterion.line_of("id"), message).focus(&id).hint(hint)
+        };
+        if RESERVED.contains(&id.as_str()) {
+            problems.push(problem("reserved-id", format!("the id `{id}` is specrun's own"), "choose another"));
+        } else if id.contains("::") || id.contains(|c: char| c.is_control() || "*[]".contains(c)) {
+            problems.push(problem(
+                "invalid-value",
+                format!("`{id}` cannot name a test"),
+                "leave out `::`, `*`, `[`, `]` and line breaks",
+            ));
+        } else if !taken.insert(id.clone()) {
+            problems.push(problem("duplicate-id", format!("two criteria have the id `{id}`"), "give each its own"));
+        }
+        criterion.id = id;
+    }
+    let mut repeats: HashMap<String, usize> = HashMap::new();
+    for criterion in criteria.iter_mut().filter(|criterion| criterion.id.is_empty()) {
+        let base = criterion.covers.first().map_or_else(|| slug(&criterion.heading), |innermost| innermost.id.clone());
+        let base = if base.is_empty() { "criterion".to_owned() } else { base };
+        let repeat = repeats.entry(base.clone()).or_default();
+        while criterion.id.is_empty() {
+            *repeat += 1;
+            let id = if *repeat == 1 { base.clone() } else { format!("{base}#{repeat}") };
+            if taken.insert(id.clone()) {
+                criterion.id = id;
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Fences to criteria and their supports.
+
+pub mod blocks;
+mod cases;
+pub mod named;
+mod reader;
+mod rules;
+mod supports;
+pub mod transcript;

@@ -1,0 +1,224 @@
+//! One fence with the role `criterion`: its keys and its check.
+
+use super::cases;
+use super::rules;
+use super::transcript;
+use crate::model::keys::{self, CHECKS, CRITERION, Key, Shape};
+use crate::model::{Check, Criterion, Diagnostic, Fence, Judge, Script, Settings};
+use crate::parse::markdown::info::Info;
+use crate::parse::markdown::language::BodyKind;
+use crate::parse::markdown::outline::Row;
+use crate::parse::shell;
+use crate::parse::values::{self, check_regex, keep, known, mapping};
+use crate::parse::yaml::{self, Node};
+use std::collections::BTreeMap;
+
+/// Collects the keys of one block, from its info string and its body.
+pub struct Reader<'a> {
+    table: &'static [Key],
+    pub criterion: Criterion,
+    pub problems: &'a mut Vec<Diagnostic>,
+    /// The line on which each key's text starts.
+    text_lines: BTreeMap<&'static str, usize>,
+    /// The table just before the fence.
+    rows: Option<&'a [Row]>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(table: &'static [Key], fence: Fence, problems: &'a mut Vec<Diagnostic>) -> Self {
+        Self {
+            table,
+            criterion: Criterion { fence, ..Criterion::default() },
+            problems,
+            text_lines: BTreeMap::new(),
+            rows: None,
+        }
+    }
+
+    fn error(&mut self, code: &'static str, line: usize, message: String, hint: &str) {
+        self.problems.push(Diagnostic::error(code, line, message).hint(hint));
+    }
+
+    pub fn read_info(&mut self, info: &Info) {
+        let line = self.criterion.line();
+        if info.has_open_quote {
+            self.error("invalid-value", line, "a quote is never closed".to_owned(), "write key=\"a value\"");
+        }
+        for (name, is_bare, node) in info.nodes(line) {
+            let takes_value = keys::find(self.table, name).is_some_and(|key| !key.shape.may_stand_bare());
+            if is_bare && takes_value {
+                let hint = format!("write {name}=VALUE, with no space around `=`");
+                self.error("missing-value", line, format!("`{name}` has no value"), &hint);
+            } else if matches!(name, "inputs" | "in") {
+                self.set(name, &values::globs_between_commas(&node), "give it once");
+            } else {
+                self.set(name, &node, "give it once");
+            }
+        }
+    }
+
+    fn set(&mut self, name: &str, node: &Node, hint_if_twice: &str) {
+        let Some(key) = keep(known(self.table, name, node.line), self.problems) else { return };
+        if let Some(first) = self.criterion.key_lines.insert(key.name, node.line) {
+            // The YAML reader has reported a key that its own text repeats.
+            if first == self.criterion.line() {
+                self.error("duplicate-key", node.line, format!("`{name}` is given twice"), hint_if_twice);
+            }
+        } else if let Some(value) = keep(values::read(key, node), self.problems) {
+            match key.name {
+                "cases" => self.criterion.cases = keep(cases::read(node, self.rows), self.problems).unwrap_or_default(),
+                _ => drop(self.criterion.keys.0.insert(key.name, value)),
+            }
+        }
+    }
+
+    pub fn read_mapping(&mut self, node: &Node) {
+        for (name, value) in keep(mapping("a criterion", node), self.problems).into_iter().flatten() {
+            self.set(name, value, "keep it in the opening line or in the body, not in both");
+            let offset = value.line.saturating_sub(self.criterion.line() + 1);
+            let written = self.criterion.fence.body.lines().nth(offset).unwrap_or_default();
+            let is_block = written.split_once(':').is_some_and(|(_, rest)| rest.trim_start().starts_with(['|', '>']));
+            self.text_lines
+                .extend(keys::find(self.table, name).map(|key| (key.name, value.line + usize::from(is_block))));
+        }
+    }
+
+    fn script(&self, key: &str) -> Script {
+        let text = self.criterion.keys.text(key).unwrap_or_default().to_owned();
+        Script { text, line: self.text_lines.get(key).copied().unwrap_or(self.criterion.line_of(key)) }
+    }
+
+    fn empty_body(&mut self) {
+        let hint = "write its check; until there is one, use a `yaml criterion` with `pending: the reason`";
+        self.error("empty-body", self.criterion.line(), "this criterion is empty, or only comments".to_owned(), hint);
+    }
+
+    /// Settles the check from the keys that were stated, and lays the defaults under them.
+    pub fn finish(mut self, body_check: Option<(&'static str, Check)>, settings: &Settings) -> Criterion {
+        let line = self.criterion.line();
+        let stated = CHECKS.iter().copied().filter(|check| self.criterion.key_lines.contains_key(check));
+        let checks: Vec<&str> = body_check.iter().map(|(name, _)| *name).chain(stated).collect();
+        let name = checks.first().copied().unwrap_or_default();
+        if let Some(second) = checks.get(1) {
+            let message = format!("this criterion has two checks: `{name}` and `{second}`");
+            self.error("two-checks", self.criterion.line_of(second), message, "give each its own block");
+        }
+        let goes_with_check = |key: &str| {
+            keys::find(CRITERION, key).is_some_and(|key| key.checks.is_empty() || key.checks.contains(&name))
+        };
+        for (key, at) in self.criterion.key_lines.clone() {
+            if checks.len() == 1 && !goes_with_check(key) {
+                let owners = keys::find(CRITERION, key).map(|key| key.checks.join("` or `")).unwrap_or_default();
+                let hint = format!("it goes with `{owners}`; remove it, or change the check");
+                self.error("misplaced-key", at, format!("`{key}` means nothing to a {name} check"), &hint);
+            }
+        }
+        let stated = std::mem::take(&mut self.criterion.keys);
+        let defaults = settings.defaults.0.iter().filter(|(key, _)| goes_with_check(key));
+        self.criterion.keys.0.extend(defaults.map(|(key, value)| (*key, value.clone())));
+        stated.0.into_iter().for_each(|(key, value)| self.criterion.keys.overlay(key, value));
+
+        self.criterion.check = match (body_check, name) {
+            (Some((_, check)), _) => check,
+            (None, "run") => Check::Run(self.script("run")),
+            (None, "scan") => Check::Scan(self.script("scan")),
+            (None, "file") => Check::File,
+            (None, "grep") => Check::Grep,
+            (None, "judge") => Check::Judge(match self.criterion.keys.text("judge") {
+                Some("agent") => Judge::Agent,
+                Some("visual") => Judge::Visual,
+                _ => Judge::Human,
+            }),
+            _ => Check::Missing,
+        };
+        if checks.is_empty() && self.criterion.pending().is_none() {
+            let hint = format!("add one of {}; or mark it `pending`", CHECKS.join(", "));
+            self.error("no-check", line, "this criterion checks nothing".to_owned(), &hint);
+        }
+        self.check_text();
+        rules::check(&mut self.criterion, self.problems);
+        self.criterion
+    }
+
+    fn check_text(&mut self) {
+        let scripts = self.criterion.scripts();
+        let is_read = ["run", "scan"]
+            .iter()
+            .all(|key| !self.criterion.key_lines.contains_key(key) || self.criterion.keys.has(key));
+        let is_empty = !scripts.is_empty() && scripts.iter().all(|script| shell::is_blank(&script.text));
+        self.problems.extend(scripts.into_iter().flat_map(shell::warnings));
+        if is_empty && is_read {
+            self.empty_body();
+        }
+        let mut expected: Vec<(usize, &str)> = Vec::new();
+        if let Check::Transcript(steps) = &self.criterion.check {
+            expected
+                .extend(steps.iter().flat_map(|each| (each.output_line..).zip(each.output.iter().map(String::as_str))));
+        }
+        for key in CRITERION.iter().filter(|key| key.shape == Shape::Output && key.name != "stdin") {
+            let first = self.text_lines.get(key.name).copied().unwrap_or(self.criterion.line());
+            expected.extend((first..).zip(self.criterion.keys.text(key.name).unwrap_or_default().lines()));
+        }
+        for (line, text) in expected {
+            if let Some(Err(cause)) = text.trim_end().strip_suffix(" (re)").map(check_regex) {
+                let problem =
+                    Diagnostic::error("invalid-value", line, format!("this is no regular expression: {cause}"));
+                self.problems.push(problem.hint("put `\\` before a sign that is text"));
+            }
+        }
+    }
+}
+
+pub fn parse(
+    info: &Info,
+    kind: BodyKind,
+    fence: Fence,
+    rows: Option<&[Row]>,
+    settings: &Settings,
+    problems: &mut Vec<Diagnostic>,
+) -> Criterion {
+    let (body, first_line) = (fence.body.clone(), fence.line + 1);
+    let mut reader = Reader { rows, ..Reader::new(CRITERION, fence, problems) };
+    reader.read_info(info);
+    let body_check =
+        match kind {
+            BodyKind::Script => {
+                reader.criterion.keys.0.insert("run", body.clone().into());
+                Some(("run", Check::Run(Script { text: body, line: first_line })))
+            }
+            BodyKind::Transcript => {
+                let before = reader.problems.len();
+                let steps = transcript::parse(&body, first_line, reader.problems);
+                if steps.is_empty() && reader.problems.len() == before {
+                    reader.empty_body();
+                }
+                Some(("transcript", Check::Transcript(steps)))
+            }
+            BodyKind::Program => {
+                if body
+                    .lines()
+                    .map(str::trim)
+                    .all(|line| line.is_empty() || line.starts_with('#') || line.starts_with("//"))
+                {
+                    reader.empty_body();
+                }
+                settings
+                    .interpreter(&info.language)
+                    .map(|interpreter| ("run", Check::Program(interpreter, Script { text: body, line: first_line })))
+            }
+            BodyKind::Yaml => {
+                match yaml::parse(&body, first_line, reader.problems) {
+                    Some(node) if node.is_blank() => reader.empty_body(),
+                    Some(node) => reader.read_mapping(&node),
+                    None => {}
+                }
+                if reader.problems.last().is_some_and(|last| {
+                    last.line >= first_line - 1 && matches!(last.code, "empty-body" | "invalid-yaml")
+                }) {
+                    return reader.criterion;
+                }
+                None
+            }
+        };
+    reader.finish(body_check, settings)
+}

@@ -1,0 +1,129 @@
+//! Setups, teardowns, services and fixtures, and the criteria that each applies to.
+
+use super::reader::Reader;
+use crate::model::keys::{FIXTURE, SERVICE, SETUP};
+use crate::model::text::is_variable;
+use crate::model::{Criterion, Diagnostic, Fence, Role, Script, Settings, Support};
+use crate::parse::ids::position::Layout;
+use crate::parse::markdown::info::Info;
+use crate::parse::markdown::language::{BodyKind, kind_of, unknown_language};
+use crate::parse::shell;
+use crate::parse::values::stays_inside;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<Diagnostic>) -> Support {
+    let (line, body) = (fence.line, Script { text: fence.body.clone(), line: fence.line + 1 });
+    let table = match info.role {
+        Role::Service => SERVICE,
+        Role::Fixture(_) => FIXTURE,
+        _ => SETUP,
+    };
+    let mut reader = Reader::new(table, fence, problems);
+    reader.read_info(info);
+    let mut support = Support { role: info.role.clone(), line, keys: reader.criterion.keys, body, interpreter: None };
+    let role = support.role.name();
+    let error = |code, message: String, hint: &str| Diagnostic::error(code, line, message).hint(hint);
+
+    if let Role::Fixture(path) = &mut support.role {
+        if !stays_inside(path)
+            || path.contains(['\0', '$'])
+            || path.ends_with('/')
+            || Path::new(path).file_name().is_none()
+        {
+            let hint = "a fixture is written in the criterion's temporary folder; give the path of a file below it";
+            problems.push(error("path-outside", format!("`{path}` cannot be a fixture's path"), hint).focus(path));
+        }
+        *path = crate::model::text::tidy(Path::new(path)).to_string_lossy().into_owned();
+        return support;
+    }
+    match kind_of(&info.language, settings) {
+        Some(BodyKind::Script) => problems.extend(shell::warnings(&support.body)),
+        Some(BodyKind::Program) => support.interpreter = settings.interpreter(&info.language),
+        Some(_) => {
+            let hint = format!("write `sh {role}`; for prose, give the fence another language");
+            problems.push(error("unknown-language", format!("a {role} is a script or a program"), &hint));
+        }
+        None => problems.push(unknown_language(&info.language, &info.role, settings, line)),
+    }
+    if shell::is_blank(&support.body.text) {
+        problems.push(error("empty-body", format!("this {role} is empty, or only comments"), "fill it, or remove it"));
+    }
+    if support.role == Role::Setup && support.keys.has("timeout") && !support.is_shared() {
+        let hint = "it runs within the criterion's time, so give that the `timeout`";
+        problems.push(error("invalid-value", "only a `shared` setup has a time limit of its own".to_owned(), hint));
+    }
+    if !is_variable(&support.port_variable()) {
+        let message = format!("`{}` cannot name a service", support.name());
+        problems.push(error(
+            "invalid-value",
+            message,
+            "start with a letter, and go on with letters, digits, `-` and `_`",
+        ));
+    }
+    if support.keys.text("ready-port").is_some_and(|port| !port.parse::<u16>().is_ok_and(|port| port > 0)) {
+        problems.push(error(
+            "invalid-value",
+            "`ready-port` takes a port's number".to_owned(),
+            "leave out the value to wait for $PORT",
+        ));
+    }
+    support
+}
+
+/// Gives each criterion the supports that apply to it. Both come with their sections.
+pub fn attach(
+    criteria: &mut [(usize, Criterion)],
+    supports: Vec<(usize, Support)>,
+    layout: &Layout,
+    problems: &mut Vec<Diagnostic>,
+) {
+    let inhabited: HashSet<usize> = criteria.iter().flat_map(|(section, _)| layout.sections_around(*section)).collect();
+    let mut by_section: HashMap<usize, Vec<Arc<Support>>> = HashMap::new();
+    for (section, support) in supports {
+        let Some(home) = layout.sections_around(section).find(|above| inhabited.contains(above)) else { continue };
+        let neighbours = by_section.entry(home).or_default();
+        if let Some(twin) =
+            neighbours.iter().find(|other| matches!(other.role, Role::Fixture(_)) && other.role == support.role)
+        {
+            let message =
+                format!("the fixture on line {} has this path too, and applies to the same criteria", twin.line);
+            problems.push(
+                Diagnostic::error("duplicate-fixture", support.line, message)
+                    .hint("give each a heading, or a path, of its own"),
+            );
+        }
+        neighbours.push(Arc::new(support));
+    }
+    let mut clashes = HashSet::new();
+    for (section, criterion) in criteria {
+        let inside_out = layout.sections_around(*section).filter_map(|above| by_section.get(&above)).flatten();
+        for support in inside_out {
+            let is_hidden = |inner: &Arc<Support>| matches!(inner.role, Role::Fixture(_)) && inner.role == support.role;
+            if !criterion.supports.iter().any(is_hidden) {
+                criterion.supports.push(Arc::clone(support));
+            }
+        }
+        criterion.supports.sort_by_key(|support| support.line);
+        let mut ports = HashSet::new();
+        for service in criterion
+            .supports
+            .iter()
+            .filter(|each| each.role == Role::Service && (each.keys.has("name") || each.keys.is_set("ready-port")))
+        {
+            if !ports.insert(service.port_variable()) && clashes.insert(service.line) {
+                let message = format!("another service of the same criterion has ${} too", service.port_variable());
+                problems.push(
+                    Diagnostic::error("duplicate-service", service.line, message).hint("give each its own `name=`"),
+                );
+            }
+        }
+        if criterion.keys.is_set("absent") && criterion.is_sandboxed() && !criterion.keys.has("sandbox") {
+            let message =
+                "a fixture or `copy` moves this check to a temporary folder, where nearly everything is absent";
+            let hint = "state `sandbox: true` to look there, or `sandbox: false` to look in the project";
+            problems.push(Diagnostic::error("absent-in-sandbox", criterion.line_of("absent"), message).hint(hint));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The body of a `console` block: commands, each with its output and exit code.
+
+use crate::model::text::variable_at;
+use crate::model::{Diagnostic, Script, TranscriptStep};
+
+/// The command on a `$ ` line.
+pub fn command_on(line: &str) -> Option<&str> {
+    line.strip_prefix("$ ").or((line == "$").then_some(""))
+}
+
+/// The text of a `> ` line. An editor may have trimmed an empty one.
+pub fn continuation_on(line: &str) -> Option<&str> {
+    line.strip_prefix("> ").or((line == ">").then_some(""))
+}
+
+/// The text after `exit` on an `[exit N]` line.
+pub fn exit_on(line: &str) -> Option<&str> {
+    let code = line.trim_end().strip_prefix("[exit ")?.strip_suffix(']')?;
+    (code.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) || variable_at(code).is_some())
+        .then_some(code)
+}
+
+/// Reads a body whose first line is `first_line` of its file.
+pub fn parse(body: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> Vec<TranscriptStep> {
+    let mut steps: Vec<TranscriptStep> = Vec::new();
+    for (number, line) in (first_line..).zip(body.lines()) {
+        let error = |message: &str, hint: &str| Diagnostic::error("transcript", number, message).hint(hint);
+        if line.starts_with("$\u{a0}") || line.starts_with("$\t") {
+            problems.push(error("a non-breaking space or a tab follows this `$`", "type a plain space after it"));
+        } else if let Some(command) = command_on(line) {
+            let command = Script { text: command.to_owned(), line: number };
+            steps.push(TranscriptStep { command, output: Vec::new(), output_line: number + 1, exit: "0".to_owned() });
+        } else if let Some(step) = steps.last_mut() {
+            match continuation_on(line).filter(|_| step.output.is_empty()) {
+                Some(more) => {
+                    step.command.text.extend(["\n", more]);
+                    step.output_line += 1;
+                }
+                None => step.output.push(line.to_owned()),
+            }
+        } else if !line.trim().is_empty() && !line.starts_with('#') {
+            problems
+                .push(error("this line comes before any command", "a command starts with `$ ` in the first column"));
+        }
+    }
+    steps.iter_mut().for_each(|step| take_exit(step, problems));
+    steps
+}
+
+fn take_exit(step: &mut TranscriptStep, problems: &mut Vec<Diagnostic>) {
+    let Some(last) = step.output.iter().rposition(|line| !line.trim().is_empty()) else { return };
+    let Some(code) = exit_on(&step.output[last]) else { return };
+    match code.parse::<u8>() {
+        Ok(code) => step.exit = code.to_string(),
+        Err(_) if variable_at(code).is_some() => step.exit = code.to_owned(),
+        Err(_) => problems.push(
+            Diagnostic::error("transcript", step.output_line + last, format!("`{code}` is no exit code"))
+                .hint("write a whole number from 0 to 255"),
+        ),
+    }
+    step.output.truncate(last);
+}

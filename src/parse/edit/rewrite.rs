@@ -1,0 +1,178 @@
+//! Puts mended expectations into a spec's text, and changes no other byte.
+
+use crate::model::{Check, Criterion, Mend, MendedLine};
+use crate::parse::markdown::stray;
+use std::ops::Range;
+
+/// Lines of the file, counted from 1, and the whole lines that take their place.
+#[derive(Debug)]
+pub struct Replacement {
+    pub lines: Range<usize>,
+    pub text: String,
+}
+
+/// Applies replacements that do not overlap.
+pub fn apply(text: &str, replacements: &mut [&Replacement]) -> String {
+    replacements.sort_by_key(|replacement| (replacement.lines.start, replacement.lines.end));
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let (mut result, mut next) = (String::with_capacity(text.len()), 1);
+    for replacement in replacements {
+        result.extend(lines.get(next - 1..replacement.lines.start - 1).unwrap_or_default().iter().copied());
+        result.push_str(&replacement.text);
+        next = replacement.lines.end;
+    }
+    result + &lines.get(next - 1..).unwrap_or_default().concat()
+}
+
+/// One criterion's block, as it stands in the file.
+struct Block<'a> {
+    lines: &'a [&'a str],
+    criterion: &'a Criterion,
+    body: Vec<&'a str>,
+}
+
+/// The replacements that make these mends. `lines` is the file, each line with its ending.
+pub fn replacements(lines: &[&str], criterion: &Criterion, mends: &[&Mend]) -> Result<Vec<Replacement>, String> {
+    let block = Block { lines, criterion, body: criterion.fence.body.lines().collect() };
+    let mut replacements = Vec::new();
+    for mend in mends {
+        match mend {
+            Mend::Step(index, mended) => replacements.extend(block.step(*index, mended)?),
+            Mend::Key(key, mended) => replacements.push(block.key(key, mended)?),
+            Mend::Golden { .. } => {}
+        }
+    }
+    replacements.extend(block.longer_fence(&replacements));
+    Ok(replacements)
+}
+
+impl Block<'_> {
+    fn source(&self, line: usize) -> &str {
+        self.lines.get(line - 1).copied().unwrap_or_default()
+    }
+
+    fn body_line(&self, line: usize) -> &str {
+        self.body.get(line.wrapping_sub(self.criterion.line() + 1)).copied().unwrap_or_default()
+    }
+
+    /// A new line of the body, with the list and quote prefix and the line end of the one at `model`.
+    fn like(&self, model: usize, text: &str) -> String {
+        let source = self.source(model);
+        let (content, ending) = source.split_at(source.trim_end_matches(['\r', '\n']).len());
+        let prefix = content.strip_suffix(self.body_line(model)).unwrap_or_default();
+        // Straight after `>`, a first space would be taken for part of the quote.
+        let gap = if prefix.ends_with('>') { " " } else { "" };
+        if text.is_empty() { format!("{}{ending}", prefix.trim_end()) } else { format!("{prefix}{gap}{text}{ending}") }
+    }
+
+    /// Mended lines for an expectation whose old lines start at `first`.
+    fn mended(&self, mended: &[MendedLine], first: usize, model: usize, indent: &str) -> String {
+        let line = |line: &MendedLine| match line {
+            MendedLine::Kept(index) => self.source(first + index).to_owned(),
+            MendedLine::New(text) if text.is_empty() => self.like(model, ""),
+            MendedLine::New(text) => self.like(model, &format!("{indent}{text}")),
+        };
+        mended.iter().map(line).collect()
+    }
+
+    fn step(&self, index: usize, mut mended: &[MendedLine]) -> Result<Option<Replacement>, String> {
+        let Check::Transcript(steps) = &self.criterion.check else { return Ok(None) };
+        let Some(step) = steps.get(index) else { return Ok(None) };
+        let mut old = step.output.len();
+        if self.criterion.keys.is_set("exact") {
+            if MendedLine::texts(mended, &step.expected()).last().is_some_and(|last| !last.is_empty()) {
+                return Err(
+                    "an `exact` transcript cannot show a last line without a break; use `run` and `stdout`".into()
+                );
+            }
+            // The empty line that stands for the last line break is not written.
+            mended = &mended[..mended.len().saturating_sub(1)];
+        } else {
+            // Blank lines that set the next command apart stay.
+            old = step.output.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
+        }
+        let text = self.mended(mended, step.output_line, step.command.line, "");
+        Ok(Some(Replacement { lines: step.output_line..step.output_line + old, text }))
+    }
+
+    fn key(&self, key: &str, mended: &[MendedLine]) -> Result<Replacement, String> {
+        let line = self.criterion.line_of(key);
+        let written = self.body_line(line);
+        let (head, value) = written
+            .split_once(':')
+            .filter(|(name, _)| name.trim().trim_matches(['"', '\'']) == key)
+            .ok_or_else(|| format!("`{key}` does not start a line of the block's body"))?;
+        let depth = |text: &str| text.len() - text.trim_start_matches(' ').len();
+        let (value, is_block) = (value.trim(), value.trim_start().starts_with(['|', '>']));
+        let is_inside =
+            |line: &usize| self.body_line(*line).trim().is_empty() || depth(self.body_line(*line)) > depth(written);
+        let is_content = |line: &usize| {
+            !self.body_line(*line).trim().is_empty()
+                && (is_block || !self.body_line(*line).trim_start().starts_with('#'))
+        };
+        let inner: Vec<usize> =
+            (line + 1..self.criterion.fence.end_line).take_while(is_inside).filter(is_content).collect();
+        let lines = line..inner.last().unwrap_or(&line) + 1;
+
+        let old = self.criterion.keys.text(key).unwrap_or_default();
+        let texts = MendedLine::texts(mended, old);
+        let comment = value
+            .rsplit_once(" #")
+            .filter(|(before, _)| (is_block || before.trim_end().ends_with(['"', '\''])) && !old.contains(" #"));
+        let comment = comment.map_or("", |(before, _)| &value[before.trim_end().len()..]);
+        let header = |value: &str| self.like(line, &format!("{head}: {value}{comment}"));
+        let starts_with_space =
+            texts.iter().find(|text| !text.is_empty()).is_some_and(|text| text.starts_with([' ', '\t']));
+        let text = match texts.as_slice() {
+            _ if self.criterion.keys.is_set("exact") => header(&serde_json::Value::from(texts.join("\n")).to_string()),
+            [] => header("''"),
+            [only] if !is_block && value.starts_with('"') => header(&serde_json::Value::from(*only).to_string()),
+            [only] if !is_block && !value.starts_with('\'') && is_plain(only) => header(only),
+            [only] if !is_block => header(&format!("'{}'", only.replace('\'', "''"))),
+            _ if matches!(value.split(' ').next(), Some("|" | "|-")) && !starts_with_space && !inner.is_empty() => {
+                self.source(line).to_owned()
+                    + &self.mended(mended, line + 1, line, &" ".repeat(depth(self.body_line(inner[0]))))
+            }
+            _ => {
+                let all: Vec<MendedLine> = texts.iter().map(|text| MendedLine::New((*text).to_owned())).collect();
+                header(if starts_with_space { "|2" } else { "|" })
+                    + &self.mended(&all, line + 1, line, &" ".repeat(depth(written) + 2))
+            }
+        };
+        Ok(Replacement { lines, text })
+    }
+
+    /// New opening and closing lines, where a new line would end the block or pass for a block of its own.
+    fn longer_fence(&self, replacements: &[Replacement]) -> Vec<Replacement> {
+        let fence = &self.criterion.fence;
+        let mark = self.source(fence.line).chars().find(|c| matches!(c, '`' | '~')).unwrap_or('`');
+        let run = |line: &str| {
+            let start = line.find(mark).unwrap_or(0);
+            start..line.len() - line[start..].trim_start_matches(mark).len()
+        };
+        let rival = |line: &str| {
+            let closing = if line.trim_start_matches([' ', '\t', '>']).starts_with(mark) { run(line).len() } else { 0 };
+            closing.max(stray::opening_in(line).map_or(0, |opening| opening.length))
+        };
+        let needed =
+            replacements.iter().flat_map(|replacement| replacement.text.lines()).map(rival).max().unwrap_or(0) + 1;
+        let lengthen = |line: usize| {
+            let mut text = self.source(line).to_owned();
+            let marks = run(&text);
+            (marks.len() < needed).then(|| {
+                text.replace_range(marks, &mark.to_string().repeat(needed));
+                Replacement { lines: line..line + 1, text }
+            })
+        };
+        [fence.line, fence.end_line].into_iter().filter_map(lengthen).collect()
+    }
+}
+
+/// Whether YAML reads this text as it is, without quotes.
+fn is_plain(text: &str) -> bool {
+    text.starts_with(char::is_alphanumeric)
+        && !text.ends_with([':', ' '])
+        && !text.contains(": ")
+        && !text.contains(" #")
+        && !text.contains('\t')
+}

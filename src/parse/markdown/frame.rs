@@ -1,0 +1,48 @@
+//! Where the front matter and the fences of a markdown file stand, even while they are half written.
+
+use super::info::{self, Reading};
+use super::language::{BodyKind, body_kind};
+use super::outline::{self, Content};
+use crate::model::Role;
+use std::ops::Range;
+
+pub struct Frame {
+    /// The offset at which the markdown starts.
+    pub front_end: usize,
+    pub fences: Vec<Fenced>,
+    /// The lines of the tables that give a criterion its cases.
+    pub case_rows: Vec<usize>,
+}
+
+pub struct Fenced {
+    /// The opening line.
+    pub line: usize,
+    pub body: Range<usize>,
+    pub role: Option<Role>,
+    /// Its body is the keys of a criterion.
+    pub holds_keys: bool,
+}
+
+pub fn of(text: &str) -> Frame {
+    let front_end = super::front_matter::parse(text, &mut Vec::new()).end;
+    let outline = outline::parse(text, front_end, &mut Vec::new());
+    let mut frame = Frame { front_end, fences: Vec::new(), case_rows: Vec::new() };
+    for (index, block) in outline.blocks.iter().enumerate() {
+        let Content::Fence(fence) = &block.content else { continue };
+        // The line after an open fence's last is where its author types next.
+        let body = fence.line + 1..if fence.is_closed { fence.end_line } else { fence.end_line + 2 };
+        let Reading::Role(info) = info::read(&fence.info) else {
+            frame.fences.push(Fenced { line: fence.line, body, role: None, holds_keys: false });
+            continue;
+        };
+        let is_yaml = info.language.is_empty() || body_kind(&info.language) == Some(BodyKind::Yaml);
+        let holds_keys = is_yaml && info.role == Role::Criterion;
+        let has_cases = info.keys.iter().any(|(key, _)| key == "cases")
+            || holds_keys && fence.body.lines().any(|line| line.starts_with("cases:") && line.contains("table"));
+        if has_cases && let Some(Content::Table(rows)) = outline.blocks[..index].last().map(|before| &before.content) {
+            frame.case_rows.extend(rows.iter().map(|row| row.line));
+        }
+        frame.fences.push(Fenced { line: fence.line, body, role: Some(info.role), holds_keys });
+    }
+    frame
+}

@@ -1,0 +1,50 @@
+//! The languages in which a block can be written.
+
+use crate::model::text::{nearest, suggest};
+use crate::model::{Diagnostic, Role, Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BodyKind {
+    Script,
+    Transcript,
+    Yaml,
+    Program,
+}
+
+const LANGUAGES: [(&str, BodyKind); 6] = [
+    ("sh", BodyKind::Script),
+    ("bash", BodyKind::Script),
+    ("shell", BodyKind::Script),
+    ("console", BodyKind::Transcript),
+    ("yaml", BodyKind::Yaml),
+    ("yml", BodyKind::Yaml),
+];
+
+pub fn body_kind(language: &str) -> Option<BodyKind> {
+    LANGUAGES.iter().find(|(name, _)| name.eq_ignore_ascii_case(language)).map(|(_, kind)| *kind)
+}
+
+pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
+    if language.is_empty() {
+        Some(BodyKind::Yaml)
+    } else {
+        body_kind(language).or(settings.interpreter(language).map(|_| BodyKind::Program))
+    }
+}
+
+pub fn unknown_language(language: &str, role: &Role, settings: &Settings, line: usize) -> Diagnostic {
+    let named = settings.keys.pairs("interpreters");
+    let known =
+        LANGUAGES.iter().map(|(name, _)| *name).chain(["python", "js"]).chain(named.iter().map(|(name, _)| *name));
+    let hint = format!("{} (the `interpreters` setting adds more)", suggest(language, known));
+    Diagnostic::error("unknown-language", line, format!("a {} cannot be written in `{}`", role.name(), language))
+        .focus(language)
+        .hint(hint)
+}
+
+/// Whether a language that specrun cannot run was likely meant as one that it can.
+pub fn is_like_language(language: &str) -> bool {
+    const COUSINS: [&str; 9] =
+        ["zsh", "shell-session", "shellsession", "sh-session", "terminal", "python", "py", "js", "javascript"];
+    COUSINS.contains(&language) || (language.len() > 2 && nearest(language, LANGUAGES.map(|(name, _)| name)).is_some())
+}

@@ -1,0 +1,9 @@
+//! The structure of a markdown file: its front matter, its blocks and the opening lines of its fences.
+
+#[cfg(feature = "lsp")]
+pub mod frame;
+pub mod front_matter;
+pub mod info;
+pub mod language;
+pub mod outline;
+pub mod stray;

@@ -1,0 +1,59 @@
+//! What the shell parser finds.
+
+use std::ops::Range;
+
+/// Pipelines joined by `&&` and `||`.
+#[derive(Clone, Debug, Default)]
+pub struct List {
+    pub pipelines: Vec<Pipeline>,
+    /// With a closing `&`.
+    pub span: Range<usize>,
+    pub is_background: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pipeline {
+    pub follows_or: bool,
+    /// Where its `!` is.
+    pub negation: Option<usize>,
+    pub stages: Vec<Command>,
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Simple,
+    /// `{ … }` or `( … )`.
+    Group,
+    /// `if`, `case` or a loop.
+    Control,
+    /// `[[ … ]]` or `(( … ))`.
+    Test,
+    Function,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    pub form: Form,
+    pub span: Range<usize>,
+    /// As written, without the assignments before them.
+    pub words: Vec<Range<usize>>,
+    pub is_redirected: bool,
+    pub substitutions: Vec<Substitution>,
+    pub conditions: Vec<List>,
+    pub body: Vec<List>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Substitution {
+    /// The text between its marks.
+    pub inner: Range<usize>,
+    pub body: Vec<List>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub message: String,
+}

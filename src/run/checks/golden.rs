@@ -1,0 +1,103 @@
+//! `stdout-file` and `stderr-file`.
+
+use super::command::refuse_unfilled;
+use crate::expect::{Output, Whole, compare_literally, decode};
+use crate::model::text::tidy;
+use crate::model::{Fault, Mend, Role, Test};
+use crate::run::Step;
+use crate::run::context::AttemptContext;
+use std::path::{Path, PathBuf};
+
+const BOM: &str = "\u{feff}";
+
+pub struct Golden {
+    pub stream: &'static str,
+    name: String,
+    line: usize,
+    file: PathBuf,
+    content: std::io::Result<Vec<u8>>,
+    /// Why `--update` leaves it alone, where it does.
+    obstacle: Option<&'static str>,
+}
+
+impl Golden {
+    pub fn read(test: &Test, stream: &'static str, context: &AttemptContext) -> Step<Option<Self>> {
+        let (criterion, key) = (&test.criterion, format!("{stream}-file"));
+        let Some(written) = criterion.keys.text(&key) else { return Ok(None) };
+        let (name, line) = (context.fill(written), criterion.line_of(&key));
+        refuse_unfilled(written, context).map_err(|fault| fault.at(line))?;
+        let role = Role::Fixture(tidy(Path::new(&name)).to_string_lossy().into_owned());
+        if let Some(fixture) = criterion.supports.iter().find(|support| support.role == role) {
+            let (content, obstacle) = (Ok(fixture.body.text.clone().into_bytes()), Some("it is a fixture"));
+            return Ok(Some(Self { stream, name, line, file: PathBuf::new(), content, obstacle }));
+        }
+        // A golden file belongs to the project, so a sandbox does not move it.
+        let (near, far) = (context.shell.folder.join(&name), test.root.join(&name));
+        let file = tidy(if criterion.is_sandboxed() || (!near.exists() && far.exists()) { &far } else { &near });
+        let obstacle = if test.case.is_some() {
+            Some("one row of `cases` is never recorded")
+        } else if !file.starts_with(&test.root) {
+            Some("it is outside the root")
+        } else {
+            (file == test.spec.location).then_some("it is the spec itself")
+        };
+        // Reading a pipe or a device might never end.
+        let content = match file.metadata() {
+            Ok(about) if !about.is_file() => Err(std::io::Error::other("it is no plain file")),
+            _ => std::fs::read(&file),
+        };
+        Ok(Some(Self { stream, name, line, file, content, obstacle }))
+    }
+
+    pub fn compare(&self, output: &Output, wants_mend: bool, context: &AttemptContext) -> Option<Fault> {
+        let (fault, before) = match &self.content {
+            Ok(bytes) => (self.difference(&decode(bytes), output)?, Some(bytes.clone())),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => (
+                Fault::error(format!("the golden file {} does not exist", self.name)).hint(
+                    self.obstacle.map_or("`specrun --update` writes it".to_owned(), |why| {
+                        format!("write it yourself; `--update` does not, since {why}")
+                    }),
+                ),
+                None,
+            ),
+            Err(cause) => {
+                return Some(Fault::error(format!("cannot read the golden file {}: {cause}", self.name)).at(self.line));
+            }
+        };
+        let fault = fault.at(self.line);
+        if !wants_mend {
+            return Some(fault);
+        }
+        let text = recording(before.as_deref().unwrap_or_default(), output);
+        let names_folder = |name| context.variables.get(name).is_some_and(|folder: &String| text.contains(folder));
+        let obstacle = self.obstacle.or_else(|| {
+            if names_folder("SPECRUN_TMP") || names_folder("SPECRUN_SHARED") {
+                Some("the output names a temporary folder, and a golden file takes no patterns")
+            } else {
+                self.difference(&text, output).map(|_| "the file would not read back as it should")
+            }
+        });
+        Some(match obstacle {
+            Some(why) => fault.hint(format!("not updated: {why}")),
+            None => Fault { mend: Some(Mend::Golden { file: self.file.clone(), before, text }), ..fault },
+        })
+    }
+
+    fn difference(&self, text: &str, output: &Output) -> Option<Fault> {
+        // A mark that the output lacks is an editor's.
+        let is_literal = output.is_exact || output.text.starts_with(BOM);
+        let expected = if is_literal { text } else { text.trim_start_matches(BOM) };
+        let whole = Whole { label: self.stream, expected, output };
+        compare_literally(&whole, format!("{} differs from {}", self.stream, self.name))
+    }
+}
+
+/// The output, with the line ends and the byte order mark of the old file.
+fn recording(old: &[u8], output: &Output) -> String {
+    if output.is_exact {
+        return output.raw.clone();
+    }
+    let ending = if old.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
+    let bom = if old.starts_with(BOM.as_bytes()) && !output.text.starts_with(BOM) { BOM } else { "" };
+    bom.to_owned() + &output.lines().iter().flat_map(|line| [line, ending]).collect::<String>()
+}

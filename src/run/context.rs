@@ -1,0 +1,167 @@
+//! The place in which a criterion runs: its folder, its variables and its files.
+
+use super::Runner;
+use super::Step;
+use super::nesting;
+use super::prepare::Prepared;
+use super::secrets::Secrets;
+use super::shell::{ShellContext, WarmShells};
+use crate::expect::Variables;
+use crate::model::text::{quote, substitute, tidy};
+use crate::model::{Fault, Interpreter, Role, Script, Support, Test};
+use crate::sys::Port;
+use crate::sys::files::{self, Scratch};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+pub struct AttemptContext {
+    pub shell: ShellContext,
+    pub variables: Variables,
+    pub secrets: Secrets,
+    pub warm: Arc<WarmShells>,
+    /// The names that setups exported.
+    pub exported: Vec<String>,
+    /// The temporary folder.
+    pub scratch: Scratch,
+    /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
+    own_folder: OnceLock<Option<Scratch>>,
+    ports: Vec<Port>,
+}
+
+pub fn cannot(doing: &str, path: &Path) -> impl Fn(std::io::Error) -> Box<Fault> {
+    move |cause| Fault::error(format!("cannot {doing} {}: {cause}", path.display())).into()
+}
+
+impl AttemptContext {
+    /// A fresh context in the test's root. `name` is what runs on it.
+    pub fn new(test: &Test, name: &str, prepared: &Prepared, runner: &Runner) -> Step<Self> {
+        let time_limit = test.criterion.timeout();
+        let shell = ShellContext {
+            bash: prepared.bash.clone(),
+            is_real_bash: prepared.is_real_bash,
+            folder: test.root.to_path_buf(),
+            environment: prepared.environment.clone(),
+            time_limit,
+            deadline: Instant::now() + time_limit,
+            cancel: runner.options.cancel.clone(),
+        };
+        let scratch = Scratch::new_in(&runner.temporary).map_err(cannot("make a folder in", &runner.temporary))?;
+        let mut context = Self {
+            shell,
+            variables: Variables::new(),
+            secrets: Secrets::default(),
+            warm: Arc::clone(&runner.warm),
+            exported: Vec::new(),
+            scratch,
+            own_folder: OnceLock::new(),
+            ports: Vec::new(),
+        };
+        let temporary = context.temporary_folder();
+        context.set("SPECRUN_ROOT", &*test.root);
+        context.set("SPECRUN_TEST", name);
+        context.set("SPECRUN_FILE", &test.spec.location);
+        context.set("SPECRUN_TMP", &temporary);
+        context.set("TMPDIR", &temporary);
+        context.shell.environment.set("PWD", &*test.root);
+        nesting::enter(test, name, &context.alarm(), &mut context.shell.environment)?;
+        Ok(context)
+    }
+
+    pub fn own_file(&self, name: &str) -> PathBuf {
+        let make = || Scratch::new_in(self.scratch.path().parent()?).ok();
+        // Without the folder, writing fails with the reason.
+        self.own_folder
+            .get_or_init(make)
+            .as_ref()
+            .map_or_else(|| self.scratch.path().join("own"), |own| own.path().to_owned())
+            .join(name)
+    }
+
+    /// The file that a specrun further down makes when it finds a cycle.
+    pub fn alarm(&self) -> PathBuf {
+        self.scratch.path().with_extension("cycle")
+    }
+
+    pub fn temporary_folder(&self) -> PathBuf {
+        self.scratch.path().to_owned()
+    }
+
+    pub fn write_own(&self, name: &str, text: &str) -> Step<String> {
+        let file = self.own_file(name);
+        std::fs::write(&file, text).map_err(cannot("write", &file))?;
+        Ok(quote(&file.to_string_lossy()))
+    }
+
+    /// Sets a variable for commands, and for `${NAME}`.
+    pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) {
+        self.variables.insert(name.to_owned(), value.as_ref().to_string_lossy().into_owned());
+        self.export(name, value);
+    }
+
+    /// Sets a variable for commands alone.
+    pub fn export(&mut self, name: &str, value: impl AsRef<OsStr>) {
+        self.secrets.add(name, &value.as_ref().to_string_lossy());
+        self.shell.environment.set(name, value);
+    }
+
+    pub fn fill(&self, text: &str) -> String {
+        substitute(text, |name| self.variables.get(name).cloned())
+    }
+
+    pub fn restart_clock(&mut self, time_limit: Duration) {
+        (self.shell.time_limit, self.shell.deadline) = (time_limit, Instant::now() + time_limit);
+    }
+
+    pub fn enter_folder(&mut self, folder: &Path) {
+        self.shell.folder = tidy(&self.shell.folder.join(folder));
+        self.shell.environment.set("PWD", &self.shell.folder);
+    }
+
+    pub fn reserve_port(&mut self) -> Step<String> {
+        let port = Port::reserve().map_err(|cause| Fault::error(format!("cannot reserve a port: {cause}")))?;
+        let number = port.number.to_string();
+        self.ports.push(port);
+        Ok(number)
+    }
+
+    pub fn write_fixture(&self, support: &Support, folder: &Path) -> Step<()> {
+        let Role::Fixture(path) = &support.role else { return Ok(()) };
+        let is_executable = support.keys.flag("executable").unwrap_or(support.body.text.starts_with("#!"));
+        files::write_below(folder, Path::new(path), support.body.text.as_bytes(), is_executable).map_err(|cause| {
+            Fault::error(format!("cannot write the fixture `{path}`: {cause}")).at(support.line).into()
+        })
+    }
+
+    /// The shell text that runs a body: itself, or a call of its interpreter.
+    pub fn script_for(&self, body: &Script, interpreter: Option<&Interpreter>) -> Step<Script> {
+        let Some(Interpreter { language, command }) = interpreter else { return Ok(body.clone()) };
+        let extension: String = if language == "python" {
+            "py".into()
+        } else {
+            language.chars().filter(char::is_ascii_alphanumeric).collect()
+        };
+        // The built-in ones get blank lines on top, so that their tracebacks name the spec's lines.
+        let padding = "\n".repeat(if command.is_none() { body.line - 1 } else { 0 });
+        let file = self.write_own(&format!("block{}.{extension}", body.line), &(padding + &body.text))?;
+        let is_module = body.text.lines().any(|line| line.starts_with("import ") || line.starts_with("export "));
+        // Both find the project's modules from the working folder, and nothing may switch `assert` off.
+        let text = match (command, language.as_str()) {
+            (Some(command), _) => format!("{command} {file}"),
+            (None, "python") => {
+                format!(
+                    r#"PYTHONPATH="$PWD${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONOPTIMIZE= PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1 python3 {file}"#
+                )
+            }
+            (None, _) => format!(r#"node {}--eval "$(<{file})""#, if is_module { "--input-type=module " } else { "" }),
+        };
+        Ok(Script { text, line: body.line })
+    }
+}
+
+impl Drop for AttemptContext {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(self.alarm());
+    }
+}

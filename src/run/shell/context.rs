@@ -1,0 +1,60 @@
+//! Where and how a shell runs, and what is said when it cannot go on.
+
+use crate::model::{Fault, Script};
+use crate::parse::shell::{SyntaxError, line_at};
+use crate::sys::{Cancel, Environment, Keep, Launch, Stop};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Debug)]
+pub struct ShellContext {
+    pub bash: PathBuf,
+    /// The `shell` setting may name a wrapper, which does more than bash.
+    pub is_real_bash: bool,
+    pub folder: PathBuf,
+    pub environment: Environment,
+    pub time_limit: Duration,
+    pub deadline: Instant,
+    pub cancel: Cancel,
+}
+
+impl ShellContext {
+    pub fn stopped(&self, stop: Stop) -> Fault {
+        match stop {
+            Stop::TimedOut => {
+                Fault::failed(format!("timed out after {}", crate::model::text::duration(self.time_limit)))
+            }
+            Stop::Cancelled => Fault::error("interrupted"),
+            Stop::Flooded => Fault::error("it printed more than 64 MiB, the limit for output that is asserted on")
+                .hint("write it to a file and check a part, or a checksum"),
+        }
+    }
+
+    /// What bash has against a script.
+    pub(super) fn objection(&self, script: &Script) -> Option<String> {
+        let mut file = tempfile::tempfile().ok()?;
+        file.write_all(script.text.as_bytes()).and_then(|()| std::io::Seek::rewind(&mut file)).ok()?;
+        let launch = Launch::new(&self.bash, &["--norc", "-O", "extglob", "-n"], Path::new("/"), &self.environment);
+        let finished = Launch { stdin: Some(file.into()), ..launch }
+            .finish(Keep::Ends, Duration::from_secs(10), &self.cancel)
+            .ok()?;
+        let complaint = finished.stderr.excerpt();
+        // For a wrong `[[ … ]]`, bash complains and yet exits 0.
+        finished
+            .status
+            .is_ok_and(|status| status != 0 || complaint.lines().any(|line| !line.contains("warning")))
+            .then_some(complaint)
+    }
+
+    pub fn unparsable(&self, script: &Script, error: &SyntaxError) -> Fault {
+        let line = line_at(script, error.offset.min(script.text.trim_end().len()));
+        let fault = Fault::error(format!("this is not valid bash: {}", error.message)).at(line).command(&script.text);
+        match self.objection(script) {
+            None if !error.message.contains("here-document") => {
+                fault.hint("if bash takes it, move it into a script file and call that")
+            }
+            _ => fault,
+        }
+    }
+}

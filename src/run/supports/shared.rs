@@ -1,0 +1,146 @@
+//! The `shared` blocks, which run once for all the criteria of this process.
+
+use super::running::{RunningSupports, Services};
+use super::service::locked;
+use crate::model::{Criterion, Fault, Role, Support, Test};
+use crate::run::Runner;
+use crate::run::Step;
+use crate::run::context::AttemptContext;
+use crate::run::prepare::Prepared;
+use crate::sys::Environment;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+#[derive(Default)]
+pub struct Shared(Mutex<BTreeMap<PathBuf, Arc<Mutex<Option<OfSpec>>>>>);
+
+/// What the criteria of one spec share.
+struct OfSpec {
+    /// In the order in which they result. They are dropped before the folder that they work in.
+    blocks: Vec<Block>,
+    ports: BTreeMap<usize, String>,
+    home: AttemptContext,
+}
+
+struct Block {
+    support: Arc<Support>,
+    running: RunningSupports,
+    context: AttemptContext,
+    opened: Step<()>,
+}
+
+/// A fault that showed only when a shared block was closed. It counts against each test that used the block.
+pub struct LateFault {
+    pub support: Arc<Support>,
+    pub fault: Fault,
+}
+
+impl Shared {
+    /// Runs the test's shared blocks that have not run yet, and gives its context their exports.
+    pub fn join(
+        &self,
+        test: &Test,
+        prepared: &Prepared,
+        runner: &Runner,
+        context: &mut AttemptContext,
+    ) -> Step<Services> {
+        let mut supports: Vec<&Arc<Support>> =
+            test.criterion.supports.iter().filter(|support| support.is_shared()).collect();
+        if supports.is_empty() {
+            return Ok(Vec::new());
+        }
+        supports.sort_by_key(|support| match support.role {
+            Role::Fixture(_) => 0,
+            // A teardown wants the exports of every setup, wherever it stands.
+            Role::Teardown => 2,
+            _ => 1,
+        });
+        let slot = Arc::clone(locked(&self.0).entry(test.spec.location.clone()).or_default());
+        let mut slot = locked(&slot);
+        let new_stage = || AttemptContext::new(test, &format!("{}::shared", test.spec.path), prepared, runner);
+        let spec = match &mut *slot {
+            Some(spec) => spec,
+            empty => empty.insert(OfSpec { blocks: Vec::new(), ports: BTreeMap::new(), home: new_stage()? }),
+        };
+        let mut variables =
+            vec![("SPECRUN_SHARED".to_owned(), spec.home.temporary_folder().to_string_lossy().into_owned())];
+        for service in supports.iter().filter(|support| support.role == Role::Service) {
+            if !spec.ports.contains_key(&service.line) {
+                spec.ports.insert(service.line, spec.home.reserve_port()?);
+            }
+            variables.push((service.port_variable(), spec.ports[&service.line].clone()));
+        }
+        let (mut exports, mut services, mut failure) = (Environment::default(), Services::new(), None);
+        for support in supports {
+            if failure.is_some() && support.role != Role::Teardown {
+                continue;
+            }
+            if !spec.blocks.iter().any(|block| Arc::ptr_eq(&block.support, support)) {
+                let mut own = new_stage()?;
+                inherit(&mut own, &variables, &Environment::default());
+                test.spec
+                    .settings
+                    .defaults
+                    .pairs("env")
+                    .into_iter()
+                    .for_each(|(name, value)| own.set(name, own.fill(value)));
+                inherit(&mut own, &[], &exports);
+                // Whichever criterion comes first, the block has the same time.
+                own.restart_clock(
+                    Criterion { keys: test.spec.settings.defaults.clone(), ..Criterion::default() }.timeout(),
+                );
+                own.enter_folder(&spec.home.temporary_folder());
+                spec.blocks.push(Block::open(support, own, services.clone()));
+            }
+            for block in spec.blocks.iter().filter(|block| Arc::ptr_eq(&block.support, support)) {
+                services.extend(block.running.own_services().iter().cloned());
+                block.add_exports(&mut exports);
+                failure = failure.or(block.opened.clone().err());
+            }
+        }
+        inherit(context, &variables, &exports);
+        failure.map_or(Ok(services), Err)
+    }
+
+    /// Runs the shared teardowns, and ends the shared services.
+    pub fn close(&self) -> Vec<LateFault> {
+        let mut late = Vec::new();
+        for mut spec in std::mem::take(&mut *locked(&self.0)).into_values().filter_map(|slot| locked(&slot).take()) {
+            spec.blocks.sort_by_key(|block| (block.support.role == Role::Teardown, block.support.line));
+            while let Some(mut block) = spec.blocks.pop() {
+                let mut faults = Vec::new();
+                block.running.leave_shell_quietly(&block.context);
+                block.running.close(&block.context, &mut faults);
+                block.context.secrets.add_all(&block.context.shell.environment);
+                faults.iter_mut().for_each(|fault| block.context.secrets.mask_fault(fault));
+                late.extend(faults.into_iter().map(|fault| LateFault { support: Arc::clone(&block.support), fault }));
+            }
+        }
+        late
+    }
+}
+
+fn inherit(context: &mut AttemptContext, variables: &[(String, String)], exports: &Environment) {
+    variables.iter().for_each(|(name, value)| context.set(name, value));
+    for (name, value) in exports.iter() {
+        context.exported.push(name.to_string_lossy().into_owned());
+        context.export(&name.to_string_lossy(), value);
+    }
+}
+
+impl Block {
+    fn open(support: &Arc<Support>, mut context: AttemptContext, services: Services) -> Self {
+        context.restart_clock(support.keys.duration("timeout").unwrap_or(context.shell.time_limit));
+        let mut running = RunningSupports::new(std::slice::from_ref(support), services);
+        let opened =
+            context.write_fixture(support, &context.shell.folder).and_then(|()| running.open(&mut context, None));
+        Self { support: Arc::clone(support), running, context, opened }
+    }
+
+    fn add_exports(&self, exports: &mut Environment) {
+        for name in self.context.exported.iter().filter(|name| !matches!(name.as_str(), "PWD" | "OLDPWD")) {
+            self.context.shell.environment.get(name).into_iter().for_each(|value| exports.set(name, value));
+        }
+    }
+}
