@@ -21,8 +21,7 @@ fn folder(root: &Path) -> io::Result<PathBuf> {
 
 /// Writes a file in one step. It is made here first, so that what a kill or a full disk leaves is never a record.
 pub(super) fn write_atomically(root: &Path, target: &Path, bytes: &[u8], must_last: bool) -> io::Result<()> {
-    let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-    let mut new = tempfile::Builder::new().prefix("new-").permissions(readable).tempfile_in(folder(root)?)?;
+    let mut new = crate::sys::files::draft_in(&folder(root)?, "new-")?;
     new.write_all(bytes)?;
     let parent = target.parent().unwrap_or(root);
     std::fs::create_dir_all(parent)?;

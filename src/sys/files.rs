@@ -5,6 +5,8 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
+pub use std::os::unix::fs::symlink;
+
 /// A private folder that goes away with its owner.
 #[derive(Debug)]
 pub struct Scratch {
@@ -58,6 +60,26 @@ pub fn temporary_folder() -> PathBuf {
 
 pub fn is_executable(file: &Path) -> bool {
     file.metadata().is_ok_and(|about| about.is_file() && about.mode() & 0o111 != 0)
+}
+
+/// The one permission that git records.
+pub fn owner_may_execute(about: &fs::Metadata) -> bool {
+    about.mode() & 0o100 != 0
+}
+
+/// A number that stays with a file or folder when it is moved, and that a copy does not share.
+pub fn identity(about: &fs::Metadata) -> u64 {
+    about.ino()
+}
+
+/// Differs after any write to a file, even one that sets its time back.
+pub fn change_stamp(about: &fs::Metadata) -> String {
+    format!("{} {} {} {}", about.ino(), about.len(), about.ctime(), about.ctime_nsec())
+}
+
+/// A temporary file with the permissions of any new file, to be moved into place.
+pub fn draft_in(folder: &Path, prefix: &str) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().prefix(prefix).permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)
 }
 
 /// `path` as seen from `base`. Both are absolute.
@@ -116,7 +138,7 @@ pub fn copy_folder(source: &Path, target: &Path, wants: &dyn Fn(&Path) -> bool) 
                 fs::create_dir(&copy)?;
                 folders.push((path, copy));
             } else if kind.is_symlink() {
-                std::os::unix::fs::symlink(fs::read_link(path)?, copy)?;
+                symlink(fs::read_link(path)?, copy)?;
             } else if kind.is_file() {
                 fs::copy(path, copy)?;
             }
@@ -145,10 +167,7 @@ pub fn replace(file: &Path, before: Option<&[u8]>, bytes: &[u8]) -> io::Result<(
         return Err(io::Error::other("it is read-only"));
     }
     fs::create_dir_all(folder)?;
-    let mut new = tempfile::Builder::new()
-        .prefix(".specrun-")
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    let mut new = draft_in(folder, ".specrun-")?;
     if let Some(about) = about {
         // Only root may give a file away, and only root needs to.
         let _ = std::os::unix::fs::fchown(new.as_file(), Some(about.uid()), Some(about.gid()));

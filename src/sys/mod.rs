@@ -6,6 +6,7 @@ mod capture;
 mod environment;
 pub mod files;
 mod lock;
+mod os;
 mod pipes;
 mod process;
 mod table;
@@ -15,6 +16,7 @@ pub use cancel::{Cancel, catch_signals, signal};
 pub use capture::{Capture, Keep};
 pub use environment::Environment;
 pub use lock::{Lock, Port, is_listening};
+pub use os::{KILLED_STATUS, Socket, descriptor_limit, os_str};
 pub use pipes::{Pipes, Streams};
 pub use process::{Ending, Launch, Process, Stop};
 

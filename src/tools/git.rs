@@ -14,11 +14,7 @@ pub struct Git {
 }
 
 fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
-    use std::os::unix::ffi::OsStrExt;
-    listing
-        .split(|byte| *byte == 0)
-        .filter(|name| !name.is_empty())
-        .map(|name| Path::new(std::ffi::OsStr::from_bytes(name)))
+    listing.split(|byte| *byte == 0).filter(|name| !name.is_empty()).map(|name| Path::new(sys::os_str(name)))
 }
 
 pub fn is_top(folder: &Path) -> bool {
