@@ -1,13 +1,17 @@
 //! A throwaway project, and the binary run in it.
 
+pub use crate::child::*;
 use serde_json::Value;
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 pub const SPECRUN: &str = env!("CARGO_BIN_EXE_specrun");
+
+/// Cargo may have to build, or wait for another build.
+const BUILD_LIMIT: Duration = Duration::from_secs(1800);
 
 /// What cargo prints for specrun's own package.
 pub fn cargo(arguments: &[&str]) -> String {
@@ -18,7 +22,7 @@ pub fn cargo(arguments: &[&str]) -> String {
     {
         command.env_remove(name);
     }
-    finish(command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).stdout
+    finish_within(BUILD_LIMIT, command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).stdout
 }
 
 /// The binary of `tests/specs.rs`. It runs the specs of whichever folder `CARGO_MANIFEST_DIR` names.
@@ -75,13 +79,6 @@ pub fn check(cases: &[(String, &str)]) {
 pub struct Project {
     outer: tempfile::TempDir,
     pub root: PathBuf,
-}
-
-pub struct Ran {
-    pub code: i32,
-    pub stdout: String,
-    /// stdout, then stderr.
-    pub text: String,
 }
 
 impl Project {
@@ -147,16 +144,6 @@ impl Project {
     pub fn ok(&self, arguments: &[&str]) -> Ran {
         self.run(arguments).exits(0)
     }
-}
-
-pub fn finish(command: &mut Command, input: &str) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // The program need not read its input.
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-    let text = stdout.clone() + &String::from_utf8_lossy(&output.stderr);
-    Ran { code: output.status.code().unwrap_or(-1), stdout, text }
 }
 
 impl Ran {

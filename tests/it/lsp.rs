@@ -1,6 +1,6 @@
 //! The language server, over raw JSON-RPC and under Neovim.
 
-use crate::kit::{Project, SPECRUN, finish, sh, sh_with, yaml};
+use crate::kit::{Project, SPECRUN, finish, sh, sh_with, wait_for, yaml};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
@@ -275,7 +275,7 @@ fn the_server_outlives_bad_requests_and_answers_during_a_run() {
     assert_eq!(editor.wait(|message| message["id"] == slow)["error"]["code"], -32800);
     editor.ask("shutdown", Value::Null);
     editor.send(json!({"method": "exit"}));
-    assert_eq!(editor.server.wait().unwrap().code(), Some(0));
+    assert_eq!(wait_for(&mut editor.server).code(), Some(0));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod approve;
 mod attest;
 mod cases;
 mod checks;
+mod child;
 mod cli;
 mod diff;
 mod discovery;
@@ -30,6 +31,7 @@ mod lsp;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod named;
+mod pinned;
 mod processes;
 mod prove;
 mod races;

@@ -1,6 +1,6 @@
 //! `specrun mcp`, spoken to in raw JSON-RPC and by the official Python client.
 
-use crate::kit::{Project, SPECRUN, finish, sh};
+use crate::kit::{Project, SPECRUN, finish, sh, wait_for};
 use crate::repo::judged;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
@@ -176,7 +176,7 @@ fn a_run_ends_on_cancel_on_the_end_of_input_and_on_term() {
             _ => assert!(signal(&format!("-TERM {}", client.server.id()))),
         }
         wait_until(|| client.server.try_wait().unwrap().is_some() && !signal(&sleeper));
-        assert_eq!(client.server.wait().unwrap().code(), Some(code), "{way}");
+        assert_eq!(wait_for(&mut client.server).code(), Some(code), "{way}");
         assert!(!project.read("a.md").contains("status: done"), "{way}");
     }
 }

@@ -65,7 +65,7 @@ fn a_signal_ends_everything_in_the_command_and_the_harness() {
             let mut child = command.spawn().unwrap();
             eventually("the criterion starts", || project.has("pid"));
             kill_process(Pid::from_child(&child), signal).unwrap();
-            assert_eq!(child.wait().unwrap().code(), Some(code), "{program}");
+            assert_eq!(wait_for(&mut child).code(), Some(code), "{program}");
             assert_nothing_is_left(&project);
         }
     }

@@ -169,7 +169,7 @@ fn a_signal_leaves_nothing_behind() {
             std::thread::sleep(Duration::from_millis(10));
         }
         kill_process(Pid::from_child(&child), signal).unwrap();
-        assert_eq!((child.wait().unwrap().code(), started.exists()), (Some(code), true));
+        assert_eq!((wait_for(&mut child).code(), started.exists()), (Some(code), true));
         assert_untouched(&project, &before);
     }
 }

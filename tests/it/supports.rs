@@ -96,7 +96,7 @@ fn a_teardown_runs_after_a_signal() {
             std::thread::sleep(Duration::from_millis(10));
         }
         kill_process(Pid::from_child(&child), signal).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(128 + signal.as_raw()));
+        assert_eq!(wait_for(&mut child).code(), Some(128 + signal.as_raw()));
         assert_eq!(project.read("log"), "own\nshared\n", "{program}");
     }
 }

@@ -1,6 +1,6 @@
 //! `--watch`, driven by what it prints.
 
-use crate::kit::{Project, SPECRUN, sh};
+use crate::kit::{Project, SPECRUN, sh, wait_for};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -48,7 +48,7 @@ impl Watch {
         if self.child.try_wait().unwrap().is_none() {
             kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
         }
-        self.child.wait().unwrap().code()
+        wait_for(&mut self.child).code()
     }
 }
 
