@@ -1,8 +1,7 @@
 //! The commands for work with a coding agent: `goal` and `hook`.
 
-use super::arguments::Acting;
-use super::commands::{show, show_records};
 use super::console::Console;
+use super::flags::Acting;
 use super::hosts::{Host, INSTRUCTIONS};
 use crate::model::Result;
 use crate::model::text::quote;
@@ -76,26 +75,23 @@ pub enum HookCommand {
 
 pub fn goal(workspace: &Workspace, command: GoalCommand, console: &Console) -> Result<u8> {
     match command {
-        GoalCommand::Show => show(&goal::show(&workspace.current), report::goal::show, console),
+        GoalCommand::Show => console.show(&goal::show(&workspace.current), report::goal::show),
         GoalCommand::Abandon { reason, acting } => {
             let acting = acting.as_person();
             let actor = acting.claimed()?;
             acting.confirm("Abandon the open goal")?;
-            show_records(&[goal::abandon(&workspace.current, &reason, &actor)?], "The goal is abandoned.", console)
+            console.show_records(&[goal::abandon(&workspace.current, &reason, &actor)?], "The goal is abandoned.")
         }
         GoalCommand::Set { paths, objective, check, acting } => {
             let acting = if goal::find(&workspace.current, true).is_some() { acting.as_person() } else { acting };
             let actor = acting.claimed()?;
             match goal::prepare(workspace, &GoalRequest { arguments: paths, objective, checks: check }, &actor)? {
-                Prepared::HasGaps(report) => show(
-                    &report,
-                    |report, view| lint::render(report, view) + "A spec with gaps cannot be pinned.\n",
-                    console,
-                ),
+                Prepared::HasGaps(report) => console
+                    .show(&report, |report, view| lint::render(report, view) + "A spec with gaps cannot be pinned.\n"),
                 Prepared::Ready(history, goal) => {
                     let words = format!("Pinned: {}", goal.objective);
                     acting.confirm(if history.goal().is_some() { "Replace the open goal" } else { "Pin this goal" })?;
-                    show_records(&[goal::pin(&history, goal, &actor)?], &words, console)
+                    console.show_records(&[goal::pin(&history, goal, &actor)?], &words)
                 }
             }
         }
@@ -204,5 +200,5 @@ fn install(host: Host, instructs: bool, console: &Console) -> Result<u8> {
         true => format!("{instructions} has the instructions already."),
         false => format!("\n`--instructions` adds this to {instructions}:\n\n{INSTRUCTIONS}"),
     };
-    show_records(&[], &words, console)
+    console.show_records(&[], &words)
 }

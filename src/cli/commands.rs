@@ -1,16 +1,16 @@
 //! Each command: its flags in, an operation, its report out.
 
-use super::arguments::{AttestFlags, Command, DoneFlags, Format, GateFlags, Jobs, RunFlags};
+use super::arguments::Command;
 use super::console::Console;
-use super::progress::Progress;
+use super::flags::{AttestFlags, DoneFlags, GateFlags, RunFlags};
+use super::progress::running;
 use super::{agents, person, review, watch};
 use crate::model::{Report, Result};
-use crate::ops::{self, Claim, DoneRequest, GateRequest, Observer, Request};
+use crate::ops::{self, Claim, DoneRequest, GateRequest, Request};
 use crate::project::Workspace;
-use crate::report::style::View;
 use crate::report::{gate, human, json, lint, listing};
 use crate::run::Options;
-use crate::store::{Entry, Finding};
+use crate::store::Finding;
 use crate::sys::Cancel;
 use std::path::Path;
 
@@ -23,8 +23,8 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
     let workspace = &*std::mem::ManuallyDrop::new(Workspace::on_disk(Path::new("."))?);
     match command {
         Command::Run(flags) => run(workspace, &flags, console),
-        Command::List(selecting) => show(&ops::list(workspace, &selecting.request())?, listing::render, console),
-        Command::Lint(flags) => show(&ops::lint(workspace, &flags.paths)?, lint::render, console),
+        Command::List(selecting) => console.show(&ops::list(workspace, &selecting.request())?, listing::render),
+        Command::Lint(flags) => console.show(&ops::lint(workspace, &flags.paths)?, lint::render),
         Command::Gate(flags) => gate(workspace, flags, console),
         Command::Done(flags) => done(workspace, flags, console),
         Command::Attest(flags) => attest(workspace, flags, console),
@@ -36,13 +36,13 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
         Command::Hook(command) => agents::hook(command, console),
         #[cfg(feature = "mcp")]
         Command::Mcp => crate::mcp::serve(),
-        Command::Status(selecting) => show(&ops::status(workspace, &selecting.request())?, gate::status, console),
-        Command::Log(flags) => show(&ops::log(workspace, &flags.paths)?, gate::log, console),
-        Command::Merge { files } => show(&ops::merge(workspace, &files)?, human::render, console),
+        Command::Status(selecting) => console.show(&ops::status(workspace, &selecting.request())?, gate::status),
+        Command::Log(flags) => console.show(&ops::log(workspace, &flags.paths)?, gate::log),
+        Command::Merge { files } => console.show(&ops::merge(workspace, &files)?, human::render),
         Command::Init { paths } => {
             let done =
                 if paths.is_empty() { ops::init::init(workspace)? } else { ops::init::scaffold(workspace, &paths)? };
-            show_records(&[], &done.join("\n"), console)
+            console.show_records(&[], &done.join("\n"))
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -66,35 +66,6 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
     }
 }
 
-/// Prints a report in the chosen format, and gives its exit code.
-pub fn show(report: &Report, for_people: fn(&Report, &View) -> String, console: &Console) -> Result<u8> {
-    console.show(report, for_people, for_people)
-}
-
-/// Says that records were written.
-pub fn show_records(entries: &[Entry], words: &str, console: &Console) -> Result<u8> {
-    if console.format == Format::Json {
-        let (log, notes) =
-            (Some(entries.iter().map(ops::log_line).collect()), words.lines().map(str::to_owned).collect());
-        console.print(&json::render(&Report { log, notes, ..Report::default() }));
-    } else {
-        words.lines().for_each(|line| console.print(&format!("{}\n", console.view.plain(line))));
-    }
-    Ok(0)
-}
-
-/// Does work that runs criteria, and shows its progress.
-pub fn running(
-    jobs: &Jobs,
-    prints_results: bool,
-    console: &Console,
-    work: impl FnOnce(Options, Observer<'_>) -> Result<Report>,
-) -> Result<Report> {
-    crate::sys::catch_signals();
-    let mut progress = Progress::new(console, prints_results);
-    work(Options { cancel: console.cancel.clone(), ..jobs.options() }, &mut |event| progress.observe(event))
-}
-
 fn run(workspace: &Workspace, flags: &RunFlags, console: &Console) -> Result<u8> {
     let once = |workspace: &Workspace, touched: Option<watch::Touched>, cancel: Cancel| {
         let mut request = Request {
@@ -112,8 +83,9 @@ fn run(workspace: &Workspace, flags: &RunFlags, console: &Console) -> Result<u8>
             ops::run(workspace, &request, options, observe)
         })
     };
-    let show =
-        |report: &Report| console.show(report, if flags.update { human::render } else { human::ending }, human::render);
+    let show = |report: &Report| {
+        console.show_rest(report, if flags.update { human::render } else { human::ending }, human::render)
+    };
     if !flags.watch {
         return show(&once(workspace, None, console.cancel.clone())?);
     }
@@ -139,7 +111,7 @@ fn gate(workspace: &Workspace, flags: GateFlags, console: &Console) -> Result<u8
     };
     let report =
         running(&flags.jobs, true, console, |options, observe| ops::gate(workspace, &request, options, observe))?;
-    console.show(&report, gate::ending, gate::render)
+    console.show_rest(&report, gate::ending, gate::render)
 }
 
 fn done(workspace: &Workspace, flags: DoneFlags, console: &Console) -> Result<u8> {
@@ -159,7 +131,7 @@ fn done(workspace: &Workspace, flags: DoneFlags, console: &Console) -> Result<u8
         running(&flags.jobs, true, console, |options, observe| ops::done(workspace, &request, options, observe))?;
     let warnings = ops::notify(&report, &json::render(&report));
     report.diagnostics.extend(warnings);
-    console.show(&report, gate::ending, gate::render)
+    console.show_rest(&report, gate::ending, gate::render)
 }
 
 fn attest(workspace: &Workspace, flags: AttestFlags, console: &Console) -> Result<u8> {
@@ -184,5 +156,5 @@ fn attest(workspace: &Workspace, flags: AttestFlags, console: &Console) -> Resul
     let words = format!("{} {}", checked.test.name, finding.name());
     flags.acting.confirm(&format!("Attest {words}"))?;
     let entry = checked.record(&actor)?;
-    show_records(std::slice::from_ref(&entry), &format!("Recorded: {words}, by {}", entry.record.by), console)
+    console.show_records(std::slice::from_ref(&entry), &format!("Recorded: {words}, by {}", entry.record.by))
 }

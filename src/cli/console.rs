@@ -1,10 +1,11 @@
 //! stdout and stderr, and what a failure to write to them means.
 
-use super::arguments::{Format, OutputFlags};
-use super::formats::{ForPeople, ReportFile};
+use super::flags::OutputFlags;
+use super::formats::{ForPeople, Format, ReportFile};
 use crate::model::{Error, Report, Result, Test};
 use crate::report::style::View;
 use crate::run::Secrets;
+use crate::store::Entry;
 use crate::sys::{Cancel, Environment};
 use anstream::{AutoStream, ColorChoice};
 use std::io::{self, Write};
@@ -69,8 +70,25 @@ impl Console {
         self.reports.iter().map(|each| each.file.as_path())
     }
 
+    /// Prints a report in the chosen format, and gives its exit code.
+    pub fn show(&self, report: &Report, for_people: ForPeople) -> Result<u8> {
+        self.show_rest(report, for_people, for_people)
+    }
+
+    /// Says that records were written.
+    pub fn show_records(&self, entries: &[Entry], words: &str) -> Result<u8> {
+        if self.format == Format::Json {
+            let log = Some(entries.iter().map(crate::ops::log_line).collect());
+            let notes = words.lines().map(str::to_owned).collect();
+            self.print(&crate::report::json::render(&Report { log, notes, ..Report::default() }));
+        } else {
+            words.lines().for_each(|line| self.print(&format!("{}\n", self.view.plain(line))));
+        }
+        Ok(0)
+    }
+
     /// Prints a report, and writes those that `--report` asks for. `whole` is for people who did not see it come.
-    pub fn show(&self, report: &Report, rest: ForPeople, whole: ForPeople) -> Result<u8> {
+    pub fn show_rest(&self, report: &Report, rest: ForPeople, whole: ForPeople) -> Result<u8> {
         self.print(&self.render(self.format, report, rest, &self.view));
         let plain = View { has_colour: false, ..self.view.clone() };
         let written: Vec<Result<()>> =
@@ -84,7 +102,7 @@ impl Console {
     pub fn fail(&self, error: Error) {
         let report = Report { diagnostics: error.into_diagnostics(), ..Report::default() };
         self.complain(&report.diagnostics);
-        let _ = self.show(&report, |_, _| String::new(), crate::report::human::notices);
+        let _ = self.show_rest(&report, |_, _| String::new(), crate::report::human::notices);
     }
 
     /// A line on stderr, beside the report.

@@ -1,7 +1,7 @@
 //! `import` and `export`.
 
-use super::arguments::Format;
 use super::console::Console;
+use super::formats::Format;
 use crate::model::{Report, Result};
 use crate::ops::exchange::{self, Exchanged};
 use crate::project::Workspace;

@@ -5,6 +5,7 @@ mod arguments;
 mod commands;
 mod console;
 mod exchange;
+mod flags;
 mod formats;
 mod hosts;
 mod person;
@@ -14,9 +15,11 @@ mod watch;
 
 use crate::model::Report;
 use crate::report::json;
-use arguments::{Cli, Format, OutputFlags};
+use arguments::Cli;
 use clap::Parser;
 use console::Console;
+use flags::OutputFlags;
+use formats::Format;
 use std::ffi::OsString;
 use std::process::ExitCode;
 

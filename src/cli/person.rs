@@ -1,7 +1,7 @@
 //! What takes a person at a terminal: confirming an act, and going through what waits for a judge.
 
-use super::arguments::{Acting, Who};
 use super::console::Console;
+use super::flags::{Acting, Who};
 use crate::model::text::{substitute, visible};
 use crate::model::{Check, Error, Judge, Result, Test};
 use crate::ops::{self, Actor, Claim, Request};

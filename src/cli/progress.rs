@@ -1,11 +1,13 @@
 //! Shows a run while it goes: results in document order, and at a terminal a bar with what is running.
 
-use super::arguments::Format;
 use super::console::Console;
+use super::{flags::Jobs, formats::Format};
 use crate::model::text::visible;
 use crate::model::{Event, Outcome, Test};
+use crate::model::{Report, Result};
 use crate::report::human::Results;
 use crate::run::Secrets;
+use crate::{ops::Observer, run::Options};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{IsTerminal, Write};
@@ -136,4 +138,16 @@ impl Drop for Progress<'_> {
     fn drop(&mut self) {
         self.finish();
     }
+}
+
+/// Does work that runs criteria, and shows its progress.
+pub fn running(
+    jobs: &Jobs,
+    prints_results: bool,
+    console: &Console,
+    work: impl FnOnce(Options, Observer<'_>) -> Result<Report>,
+) -> Result<Report> {
+    crate::sys::catch_signals();
+    let mut progress = Progress::new(console, prints_results);
+    work(Options { cancel: console.cancel.clone(), ..jobs.options() }, &mut |event| progress.observe(event))
 }

@@ -1,8 +1,8 @@
 //! The commands that keep criteria honest: `approve`, `diff`, `prove` and `suggest`.
 
-use super::arguments::{Acting, Jobs, Paths, Selecting};
-use super::commands::{running, show, show_records};
 use super::console::Console;
+use super::flags::{Acting, Jobs, Paths, Selecting};
+use super::progress::running;
 use crate::model::Result;
 use crate::ops::{self, DiffRequest, ProveRequest, suggest};
 use crate::project::Workspace;
@@ -67,7 +67,7 @@ impl DiffFlags {
 }
 
 pub fn diff(workspace: &Workspace, flags: DiffFlags, console: &Console) -> Result<u8> {
-    show(&ops::diff(workspace, &flags.request())?, changes::diff, console)
+    console.show(&ops::diff(workspace, &flags.request())?, changes::diff)
 }
 
 pub fn approve(workspace: &Workspace, flags: ApproveFlags, console: &Console) -> Result<u8> {
@@ -82,15 +82,14 @@ pub fn approve(workspace: &Workspace, flags: ApproveFlags, console: &Console) ->
     }
     let names = proposal.names();
     acting.confirm(&format!("Approve {names}"))?;
-    show_records(&proposal.approve(&actor)?, &format!("Approved {names}"), console)
+    console.show_records(&proposal.approve(&actor)?, &format!("Approved {names}"))
 }
 
 pub fn prove(workspace: &Workspace, flags: ProveFlags, console: &Console) -> Result<u8> {
     let request = ProveRequest { selecting: flags.selecting.request(), base: flags.base, programs: flags.program };
-    show(
+    console.show(
         &running(&flags.jobs, false, console, |options, observe| ops::prove(workspace, &request, options, observe))?,
         changes::proofs,
-        console,
     )
 }
 
@@ -100,15 +99,14 @@ pub fn suggest(workspace: &Workspace, flags: SuggestFlags, console: &Console) ->
         let (verb, done) = if flags.accept.is_some() { ("Accept", "Accepted") } else { ("Reject", "Rejected") };
         flags.acting.confirm(&format!("{verb} suggestion {number}"))?;
         let entry = suggest::decide(workspace, number, flags.accept.is_some(), flags.reason.as_deref(), &actor)?;
-        return show_records(&[entry], &format!("{done} suggestion {number}"), console);
+        return console.show_records(&[entry], &format!("{done} suggestion {number}"));
     }
     if let Some((target, text)) = flags.target.zip(flags.text) {
         flags.acting.confirm("File this suggestion")?;
         let (number, entry) = suggest::file(workspace, &target, &text, &actor)?;
-        return show_records(
+        return console.show_records(
             &[entry],
             &format!("Filed suggestion {number}; the gate says revise until it is accepted or rejected"),
-            console,
         );
     }
     let (numbers, entries): (Vec<usize>, Vec<_>) = suggest::waiting(workspace)?.into_iter().unzip();
@@ -117,9 +115,6 @@ pub fn suggest(workspace: &Workspace, flags: SuggestFlags, console: &Console) ->
         .zip(&entries)
         .map(|(number, entry)| format!("{number}. {}", ops::log_line(entry).summary.replace('\n', " ")))
         .collect();
-    show_records(
-        &entries,
-        &if lines.is_empty() { "No suggestion is open".to_owned() } else { lines.join("\n") },
-        console,
-    )
+    console
+        .show_records(&entries, &if lines.is_empty() { "No suggestion is open".to_owned() } else { lines.join("\n") })
 }

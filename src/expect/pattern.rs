@@ -66,7 +66,7 @@ pub fn compile(expected: &str, variables: &Variables, is_exact: bool) -> Result<
         if written == "..." {
             lines.push(Line { written: written.to_owned(), source, pattern: Pattern::AnyLines });
         } else if let Some(regex) = written.strip_suffix(" (re)") {
-            let regex = super::regex_source(regex, variables);
+            let regex = super::parts::regex_source(regex, variables);
             let regex = Regex::new(&format!("^(?:{regex})$")).map_err(|error| error.to_string())?;
             lines.push(Line { written: written.to_owned(), source, pattern: Pattern::Regex(Box::new(regex)) });
         } else {

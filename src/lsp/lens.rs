@@ -89,7 +89,7 @@ impl Runs {
         let (asker, refreshes, edits) = (request.id.clone(), self.refreshes_lenses, results.edits());
         let thread = std::thread::spawn(move || {
             let _turn = turn.lock();
-            let answer = super::guarded(|| {
+            let answer = wire::guarded(|| {
                 let cancel = options.cancel.clone();
                 let report = ops::run(&workspace, &wanted, options, &mut |_| {})?;
                 if cancel.is_set() {

@@ -16,12 +16,11 @@ mod wire;
 use buffers::{Buffers, Snapshot};
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::{Value, json};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
-use wire::{Answer, Refusal, field};
+use wire::{Answer, Refusal, field, guarded};
 
 /// The quiet after which diagnostics are worked out, so that a burst of keystrokes costs one pass.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -70,12 +69,6 @@ pub fn serve(folder: PathBuf) -> u8 {
     }
     server.runs.stop();
     crate::sys::signal().map_or(u8::from(server.phase != Phase::ShutDown), |signal| 128 + signal as u8)
-}
-
-/// A bug in one feature must not take the others from the editor.
-fn guarded<T>(work: impl FnOnce() -> Answer<T>) -> Answer<T> {
-    let crashed = || Refusal(ErrorCode::InternalError, "specrun hit a bug; its stderr has the place".to_owned());
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(crashed()))
 }
 
 fn log_failure(answer: Answer<()>) {

@@ -4,6 +4,7 @@ use lsp_server::{ErrorCode, Message, Notification, RequestId, Response};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, channel};
 
 pub struct Refusal(pub ErrorCode, pub String);
@@ -67,4 +68,10 @@ pub fn respond(id: RequestId, answer: Answer) {
         Ok(result) => Response::new_ok(id, result),
         Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
     });
+}
+
+/// A bug in one feature must not take the others from the editor.
+pub fn guarded<T>(work: impl FnOnce() -> Answer<T>) -> Answer<T> {
+    let crashed = || Refusal(ErrorCode::InternalError, "specrun hit a bug; its stderr has the place".to_owned());
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(crashed()))
 }

@@ -1,13 +1,13 @@
 //! Which specs a command is about, when some of them may have been deleted.
 
 use crate::model::text::tidy;
-use crate::model::{Error, Globs, Result};
+use crate::model::{Diagnostic, Error, Globs, Result, Spec};
 use crate::plan::History;
 use crate::project::{AtCommit, Chosen, Project, Selection, Workspace};
 use crate::store::{Act, Reach};
 use crate::sys::files::relative;
 use crate::tools::git::Git;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -135,4 +135,15 @@ impl Group {
     pub fn forgive_emptiness(&mut self) {
         self.unanswered.retain(|(_, error)| matches!(error, Error::Usage(_)));
     }
+}
+
+pub fn refuse_invalid<'a>(specs: impl Iterator<Item = &'a Arc<Spec>>) -> Result<()> {
+    let mut seen = HashSet::new();
+    let errors: Vec<Diagnostic> = specs
+        .filter(|spec| seen.insert(&spec.location))
+        .flat_map(|spec| &spec.diagnostics)
+        .filter(|each| each.is_error())
+        .cloned()
+        .collect();
+    if errors.is_empty() { Ok(()) } else { Err(Error::Invalid(errors)) }
 }

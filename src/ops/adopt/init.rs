@@ -2,7 +2,7 @@
 
 use crate::model::text::count;
 use crate::model::{Error, Kind, Result};
-use crate::ops::gate::refuse_invalid;
+use crate::ops::targets::refuse_invalid;
 use crate::parse::scaffold::with_pending_blocks;
 use crate::plan::Survey;
 use crate::project::{Workspace, tree};

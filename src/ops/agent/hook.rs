@@ -3,7 +3,9 @@
 use super::goal;
 use crate::model::{Diagnostic, Error, Report, Result, Verdict};
 use crate::ops::actor::Actor;
-use crate::ops::gate::{GateRequest, assess_all, attempts_of, combine};
+use crate::ops::baseline::open_goal;
+use crate::ops::gate::assess::{GateRequest, assess_all};
+use crate::ops::gate::assessment::{attempts_of, combine};
 use crate::plan::{GOAL_SPEC, History};
 use crate::policy::verdict::{DEFAULT_MAX_ITERATIONS, stalled_attempts};
 use crate::project::Workspace;
@@ -40,7 +42,7 @@ pub fn stop(folders: &[PathBuf], time_limit: Duration) -> Stop {
     let deadline = Instant::now() + time_limit;
     let (mut roots, mut answer) = (BTreeSet::new(), Stop::NoGoal);
     // An easy goal in a repository of the agent's own making must not answer for the host's project.
-    for history in folders.iter().filter_map(|folder| goal::find(folder, true)) {
+    for history in folders.iter().filter_map(|folder| open_goal::find(folder, true)) {
         if roots.insert(history.project.root.to_path_buf()) {
             match stop_at(&history, deadline, time_limit) {
                 held @ Stop::Held { .. } => return held,
@@ -80,7 +82,7 @@ fn judge(history: &History, deadline: Instant, time_limit: Duration) -> Result<R
     if history.goal().is_none() {
         return Err(Error::Invalid(history.ledger.damage.clone()));
     }
-    let (root, arguments) = goal::target(history);
+    let (root, arguments) = open_goal::target(history);
     let (request, cancel) =
         (GateRequest { arguments, records: true, ..GateRequest::default() }, Cancel::until(deadline));
     let assessments = assess_all(
@@ -105,7 +107,7 @@ fn judge(history: &History, deadline: Instant, time_limit: Duration) -> Result<R
         // A ledger that cannot be written to changes no verdict.
         let _ = assessment.record_attempt(&Actor::agent(None));
         if assessments.iter().all(|each| each.gate().verdict == Verdict::Accept) {
-            goal::close(&assessment.history, &assessment.paths, &Actor::agent(None))?;
+            open_goal::close(&assessment.history, &assessment.paths, &Actor::agent(None))?;
         }
     }
     Ok(combine(assessments))
@@ -148,7 +150,7 @@ struct Pace {
 /// Counts one tool call. After too many without progress, gives the goal to remind the agent of. It runs nothing.
 pub fn progress(folders: &[PathBuf]) -> Option<Report> {
     const FILE: &str = "pace.json";
-    let history = folders.iter().find_map(|folder| goal::find(folder, false))?;
+    let history = folders.iter().find_map(|folder| open_goal::find(folder, false))?;
     let (root, (pin, _)) = (&history.project.root, history.goal()?);
     let report = goal::show(root);
     let left = [

@@ -1,11 +1,11 @@
 //! `approve` and `diff`.
 
-use super::{Base, Baselines, Review, signers_on_main, subjects_in_history};
+use super::base::{Base, signers_on_main, subjects_in_history};
+use super::review::{Baselines, Review};
 use crate::model::{Report, Result};
 use crate::ops::actor::Actor;
-use crate::ops::gate::refuse_invalid;
 use crate::ops::run::{report_of, tests_if_any};
-use crate::ops::targets::{Group, groups};
+use crate::ops::targets::{Group, groups, refuse_invalid};
 use crate::plan::{Filter, History};
 use crate::project::{Selection, Workspace};
 use crate::store::{Act, Approval, Entry, Reach};
@@ -102,18 +102,5 @@ impl Proposal {
                 actor.record(&history, signers.as_slice(), Act::Approval(Box::new(approval)))
             })
             .collect()
-    }
-}
-
-impl Review {
-    pub fn notes(&self, paths: &BTreeSet<String>) -> Vec<String> {
-        let without: Vec<&str> =
-            paths.iter().filter(|path| !self.signers.contains_key(*path)).map(String::as_str).collect();
-        let names =
-            if without.len() > 3 { crate::model::text::count(without.len(), "spec") } else { without.join(", ") };
-        let none = (!without.is_empty()).then(|| format!("No baseline for {names}, so a loosened criterion would go unseen: use `--base REF`, `approve` or `goal set`."));
-        let some = (!self.labels.is_empty())
-            .then(|| format!("Baseline: {}.", self.labels.iter().cloned().collect::<Vec<_>>().join("; ")));
-        some.into_iter().chain(none).collect()
     }
 }

@@ -1,33 +1,11 @@
 //! The contract: which files the work on a spec may change.
 
-use crate::model::{Fix, Globs, Result, Spec, Test};
-use crate::ops::baseline::Base;
+use crate::model::{Fix, Globs, Spec, Test};
+use crate::ops::baseline::since::Since;
 use crate::plan::History;
-use crate::project::Project;
 use crate::store::Entry;
-use crate::tools::git::Git;
 use std::collections::BTreeSet;
 use std::sync::Arc;
-
-/// The point that the work started from.
-#[derive(Clone, Debug)]
-pub struct Since {
-    /// How a person would name it.
-    pub label: String,
-    /// Relative to the root.
-    pub changed: BTreeSet<String>,
-}
-
-impl Since {
-    pub fn main_branch(project: &Project) -> Option<Self> {
-        let git = Git::at(&project.root)?;
-        Some(Self { label: "the main branch".to_owned(), changed: git.changed_since(&git.latest_fork_point()?).ok()? })
-    }
-
-    pub fn base(base: &Base) -> Result<Self> {
-        Ok(Self { label: base.label.clone(), changed: base.git.changed_since(&base.commit)? })
-    }
-}
 
 fn patterns<'a>(specs: &[&'a Arc<Spec>], key: &str) -> Vec<&'a str> {
     specs.iter().flat_map(|spec| spec.settings.keys.list(key)).collect()

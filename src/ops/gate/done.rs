@@ -1,8 +1,10 @@
 //! `done`: the gate, and on `accept` the record and the edit that say so.
 
-use super::{Assessment, GateRequest, assess_all, combine};
+use super::assess::{GateRequest, assess_all};
+use super::assessment::{Assessment, combine};
 use crate::model::{Completion, Criterion, Diagnostic, Error, Level, Report, Result, Spec, Status, Verdict};
 use crate::ops::actor::{Actor, substantial};
+use crate::ops::baseline::open_goal;
 use crate::ops::run::Observer;
 use crate::parse::{self, completion};
 use crate::policy::form::criteria_digest;
@@ -29,9 +31,9 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
     // With a goal open, that is what is meant.
     let goal = arguments
         .is_empty()
-        .then(|| crate::ops::agent::goal::find(&workspace.current, true))
+        .then(|| open_goal::find(&workspace.current, true))
         .flatten()
-        .map(|history| crate::ops::agent::goal::target(&history));
+        .map(|history| open_goal::target(&history));
     let (rooted, arguments) = goal.map_or((None, arguments), |(root, specs)| (Some(Workspace::rooted(root)), specs));
     let workspace = rooted.as_ref().unwrap_or(workspace);
     if request.force.is_some() && !request.comes_from_agent {
@@ -108,7 +110,7 @@ fn complete(assessment: &mut Assessment, completion: Completion, actor: &Actor) 
         tree::replace_text(&spec.location, &spec.text, &text)
             .map_err(|cause| Error::io("mark as done", &spec.location, cause))?;
     }
-    crate::ops::agent::goal::close(history, &assessment.paths, actor)?;
+    open_goal::close(history, &assessment.paths, actor)?;
     let replaced = |spec: &Arc<Spec>| {
         Some(format!("The `result` of {} was replaced. It was: {}", spec.path, completion::foreign_result(&spec.text)?))
     };

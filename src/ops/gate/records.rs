@@ -1,21 +1,13 @@
 //! What the ledger and the baselines leave for the gate.
 
-use super::GateRequest;
-use super::contract::Since;
 use crate::model::text::quote;
 use crate::model::{Fix, Spec};
-use crate::ops::baseline::Review;
+use crate::ops::baseline::{review::Review, since::Since};
 use crate::plan::History;
 use crate::policy::form::criteria_digest;
 use std::sync::Arc;
 
-pub fn check(
-    specs: &[Arc<Spec>],
-    history: &History,
-    request: &GateRequest,
-    fixes: &mut Vec<Fix>,
-    notes: &mut Vec<String>,
-) {
+pub fn check(specs: &[Arc<Spec>], history: &History, has_person: bool, fixes: &mut Vec<Fix>, notes: &mut Vec<String>) {
     fixes.extend(history.ledger.damage.iter().map(|damage| {
         Fix::wait(&damage.file, format!("{}: {}", damage.file, damage.message)).at(&damage.location, damage.line)
     }));
@@ -26,7 +18,7 @@ pub fn check(
                 done.criteria.contains(&criteria_digest(spec)) && history.is_persons(entry, signers.as_deref())
             })
         };
-        if let Some(file) = spec.risky_file().filter(|_| !request.has_person && !is_vouched()) {
+        if let Some(file) = spec.risky_file().filter(|_| !has_person && !is_vouched()) {
             let message = format!(
                 "{file} has `risk: high`, so a person must call {} done: `specrun done {} --as human`",
                 if file == spec.path { "it" } else { &spec.path },

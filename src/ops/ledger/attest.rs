@@ -4,6 +4,7 @@ use crate::model::text::{content_digest, squeeze};
 use crate::model::{Check, Error, Judge, Outcome, Result, Status, Test};
 use crate::ops::actor::{Actor, masked, substantial};
 use crate::ops::run::{Request, tests_if_any};
+use crate::ops::targets::refuse_invalid;
 use crate::plan::{self, Filter, History};
 use crate::project::Workspace;
 use crate::store::{self, Act, Artifact, Attestation, Entry, Finding, Origin, Reach};
@@ -37,7 +38,7 @@ fn as_the_gate_sees_them() -> Filter {
 /// The judged criteria that have no current attestation.
 pub fn waiting(workspace: &Workspace, request: &Request) -> Result<Vec<(Test, Outcome)>> {
     let selection = workspace.select(&request.arguments)?;
-    crate::ops::gate::refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
+    refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
     let tests = tests_if_any(&selection, &as_the_gate_sees_them(), workspace)?;
     Ok(tests
         .into_iter()
@@ -49,7 +50,7 @@ pub fn waiting(workspace: &Workspace, request: &Request) -> Result<Vec<(Test, Ou
 
 pub fn find_test(workspace: &Workspace, name: &str) -> Result<Test> {
     let selection = workspace.select(&[name.to_owned()])?;
-    crate::ops::gate::refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
+    refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
     let mut tests = plan::select(&selection, &as_the_gate_sees_them(), &workspace.current)?;
     if tests.len() > 1 || !name.contains("::") {
         let names: Vec<&str> = tests.iter().take(5).map(|test| test.name.as_str()).collect();

@@ -2,11 +2,10 @@
 
 mod project_copy;
 
-use crate::model::{Check, Class, Event, Level, Outcome, Proof, Provability, Report, Result, Status, Test};
-use crate::ops::baseline::Base;
-use crate::ops::gate::refuse_invalid;
+use crate::model::{Check, Class, Event, Fix, Level, Outcome, Proof, Provability, Report, Result, Status, Test};
+use crate::ops::baseline::base::Base;
 use crate::ops::run::{Observer, Request, report_of};
-use crate::ops::targets::by_root;
+use crate::ops::targets::{by_root, refuse_invalid};
 use crate::plan::{self, Filter, Snapshots};
 use crate::policy::changes::compare;
 use crate::policy::form::CriterionForm;
@@ -57,13 +56,13 @@ pub fn prove(workspace: &Workspace, request: &ProveRequest, options: Options, ob
     Ok(Report { proofs, duration: started.elapsed(), signal: crate::sys::signal(), ..report_of(&selection, tests) })
 }
 
-pub(super) fn can_run(test: &Test) -> bool {
+fn can_run(test: &Test) -> bool {
     test.settled.is_none()
         && test.criterion.is_fenced()
         && !matches!(test.criterion.check, Check::Judge(_) | Check::Missing)
 }
 
-pub(super) fn try_all(
+fn try_all(
     project: &Arc<Project>,
     tests: &[Test],
     base: Option<&Base>,
@@ -215,4 +214,29 @@ impl Trials<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The criteria that `policy.proven` wants proven, and that are not.
+pub fn unproven(
+    project: &Arc<Project>,
+    tests: &[Test],
+    base: Option<&Base>,
+    options: &Options,
+    observe: Observer<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Fix>> {
+    let tests: Vec<Test> = tests.iter().filter(|test| test.spec.settings.policy().is_set("proven")).cloned().collect();
+    let proofs = if tests.is_empty() { Vec::new() } else { try_all(project, &tests, base, &[], options, observe)? };
+    let is_untried = |(test, proof): &(&Test, &Proof)| proof.result == Provability::Untried && can_run(test);
+    let untried: Vec<&str> = tests.iter().zip(&proofs).filter(is_untried).map(|(test, _)| test.name.as_str()).collect();
+    let names = if untried.len() > 3 { format!("{} criteria", untried.len()) } else { untried.join(", ") };
+    notes.extend(
+        (!untried.is_empty())
+            .then(|| format!("Not proven, since no trial applies to {names}: `specrun prove` says why.")),
+    );
+    let fix = |(test, proof): (&Test, Proof)| {
+        Fix::mend(&test.name, format!("{} is {}: {}", test.name, proof.result.name(), proof.why))
+            .at(&test.spec.location, test.criterion.line())
+    };
+    Ok(tests.iter().zip(proofs).filter(|(_, proof)| proof.result.is_red()).map(fix).collect())
 }

@@ -5,14 +5,13 @@ pub mod merge;
 pub mod rerun;
 mod update;
 
-use crate::model::{Diagnostic, Error, Event, Partition, Report, Result, Test, locate};
+use crate::model::{Check, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
 use crate::ops::actor::Actor;
-use crate::ops::gate::result_of;
 use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, History, Survey};
 use crate::project::{Project, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
-use crate::store::{Act, Reach, Results};
+use crate::store::{Act, Binding, Reach, Results, TestResult};
 use cache::Passes;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -143,4 +142,15 @@ pub(super) fn warn_of_false_ticks(report: &mut Report) {
         warnings.extend(warning);
     }
     report.diagnostics.extend(warnings);
+}
+
+pub fn result_of(test: &Test, outcome: &Outcome, binding: &Binding) -> TestResult {
+    let is_judged = matches!(test.criterion.check, Check::Judge(_)) && outcome.status != Status::Manual;
+    TestResult {
+        test: test.name_in_root(),
+        status: outcome.status.name().to_owned(),
+        message: crate::model::text::clip(&outcome.message, 500),
+        binding: binding.clone(),
+        attestation: outcome.provenance.as_ref().filter(|_| is_judged).map(|provenance| provenance.record.clone()),
+    }
 }

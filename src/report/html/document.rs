@@ -1,6 +1,6 @@
 //! A spec as HTML, with each result at its fence.
 
-use super::Page;
+use super::page::Page;
 use super::result::{self, Tone};
 use crate::model::text::slug;
 use crate::model::{Spec, Test};

@@ -1,6 +1,6 @@
 //! The record behind a result, with its artifacts in the page.
 
-use super::Page;
+use super::page::Page;
 use super::text::shortened;
 use crate::model::Provenance;
 use crate::model::text::{content_digest, image_type};

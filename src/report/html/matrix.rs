@@ -1,6 +1,6 @@
 //! Each id against each layer, with the criteria that cover it there.
 
-use super::Page;
+use super::page::Page;
 use super::result::{self, Badge, Tone};
 use crate::model::text::tidy;
 use crate::model::{IdEntry, Kind, Test};

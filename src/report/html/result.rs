@@ -1,7 +1,7 @@
 //! What became of one test.
 
 use super::text::shortened;
-use super::{Page, evidence};
+use super::{evidence, page::Page};
 use crate::expect::without_colour;
 use crate::model::text::{clip, duration};
 use crate::model::{DiffLine, Excerpt, Fault, Level, Outcome, Provability, Side, Status};

@@ -1,6 +1,6 @@
 //! All that stands above the specs: the verdict, and what the command found.
 
-use super::Page;
+use super::page::Page;
 use super::result::{self, Badge, Tone};
 use crate::model::text::{count, duration};
 use crate::model::{Change, Class, Completion, Diagnostic, Fix, Gap, LogLine, Severity, Spec, Verdict, Waiver};

@@ -1,0 +1,193 @@
+//! Gathers the facts about some specs, and asks the policy for its verdict.
+
+use super::assessment::{Assessment, attempts_of, combine};
+use super::{contract, records};
+use crate::model::{Fix, Gate, Outcome, Report, Result, Spec, Test, Verdict};
+use crate::ops::baseline::review::{Baselines, Review};
+use crate::ops::baseline::{base::Base, open_goal, since::Since};
+use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
+use crate::ops::targets::{Group, groups, refuse_invalid};
+use crate::ops::{actor::Actor, prove::unproven};
+use crate::plan::{self, GOAL_SPEC, History, Survey};
+use crate::policy::form::name_of;
+use crate::policy::verdict::{self, DEFAULT_MAX_ITERATIONS, Facts};
+use crate::project::{Chosen, Selection, Workspace};
+use crate::run::{Options, Runner, run_all};
+use crate::store::Reach;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+#[derive(Clone, Debug, Default)]
+pub struct GateRequest {
+    pub arguments: Vec<String>,
+    pub base: Option<String>,
+    /// Only the specs that changed since `base`.
+    pub only_changed: bool,
+    /// Count this as an attempt, and keep its results.
+    pub records: bool,
+    /// A person is calling it done right now.
+    pub has_person: bool,
+    /// The contract ends with this verdict, so it is checked even with no base: against the main branch.
+    pub ends_contract: bool,
+}
+
+pub fn gate(workspace: &Workspace, request: &GateRequest, options: Options, observe: Observer<'_>) -> Result<Report> {
+    let assessments = assess_all(workspace, request, options, observe)?;
+    if request.records {
+        assessments.iter().try_for_each(|assessment| assessment.record_attempt(&Actor::runner(None)))?;
+    }
+    Ok(combine(assessments))
+}
+
+pub fn assess_all(
+    workspace: &Workspace,
+    request: &GateRequest,
+    options: Options,
+    observe: Observer<'_>,
+) -> Result<Vec<Assessment>> {
+    let groups = groups(workspace, &request.arguments, request.base.as_deref())?;
+    for group in &groups {
+        refuse_invalid(group.chosen.iter().map(|each| &each.spec).chain(group.project.all_specs()?))?;
+        open_goal::refuse_strays(&group.project, &group.chosen)?;
+    }
+    groups.into_iter().map(|group| assess(group, request, options.clone(), observe)).collect()
+}
+
+fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Observer<'_>) -> Result<Assessment> {
+    let (started, project) = (Instant::now(), &Arc::clone(&group.project));
+    let mut history = History::open(project, Reach::All);
+    let base = request.base.as_deref().map(|reference| Base::open(project, reference)).transpose()?;
+    if request.only_changed {
+        group.forgive_emptiness();
+    }
+    let (mut paths, review) = review(&mut group, &history, base.as_ref())?;
+    history
+        .baseline_signers
+        .extend(review.signers.iter().filter_map(|(path, signers)| Some((path.clone(), signers.clone()?))));
+    let mut chosen = group.chosen;
+    let pin = history.goal().filter(|(_, goal)| goal.forms.iter().any(|form| paths.contains(&form.path)));
+    if let Some((_, goal)) = pin.filter(|_| paths.contains(GOAL_SPEC)) {
+        chosen.push(Chosen {
+            project: Arc::clone(project),
+            spec: plan::spec_of_checks(project, &goal.objective, &goal.checks),
+            wanted: Vec::new(),
+        });
+    }
+    let since = Since::base_and_pin(&history, base.as_ref(), pin)?
+        .or_else(|| request.ends_contract.then(|| Since::main_branch(project)).flatten());
+    let max_iterations = pin.map(|(_, goal)| goal.max_iterations().unwrap_or(DEFAULT_MAX_ITERATIONS));
+    // To pin a spec that was done is to take its work up again.
+    history.reopened = pin
+        .iter()
+        .flat_map(|(entry, goal)| goal.specs.iter().map(|spec| (spec.clone(), entry.record.time.clone())))
+        .collect();
+    if let Some(since) = since.as_ref().filter(|_| request.only_changed) {
+        let is_affected = |spec: &Spec| review.affected.contains(&spec.path);
+        chosen.retain(|each| {
+            is_affected(&each.spec) || each.spec.catalogs().any(|catalog| since.changed.contains(&catalog.path))
+        });
+        paths.retain(|path| chosen.iter().any(|each| each.spec.path == *path));
+    }
+    let survey = Survey::new(&chosen);
+    let mut tests = gather_tests(&chosen, &survey);
+    plan::settle_for_gate(&mut tests, &history, since.as_ref().map(|since| &since.changed));
+    let bindings = if request.records {
+        tests.iter().map(|test| history.freshness.binding(test)).collect::<Result<_>>()?
+    } else {
+        Vec::new()
+    };
+    // The files are read before the run, which may write some.
+    let excuses: Vec<_> = tests.iter().map(|test| history.blocker(test)).collect();
+
+    let findings = survey.findings();
+    let mut report = report_of(&Selection { chosen: chosen.clone(), ..Selection::default() }, tests);
+    report.outcomes = run_all(&Runner::new(options.clone()), &report.tests, observe);
+    for (outcome, (says, provenance)) in report
+        .outcomes
+        .iter_mut()
+        .zip(excuses)
+        .filter(|(outcome, _)| outcome.status.is_red())
+        .filter_map(|(outcome, excuse)| Some((outcome, excuse?)))
+    {
+        *outcome = Outcome {
+            message: format!("{}; {says}", outcome.message),
+            is_blocked: true,
+            provenance: Some(provenance),
+            ..std::mem::take(outcome)
+        };
+    }
+    report.diagnostics.retain(|each| each.code != "ledger");
+    report.diagnostics.extend(findings.diagnostics.into_iter().chain(history.ledger.damage.iter().cloned()));
+    (report.gaps, report.waivers) = (Some(findings.gaps), findings.waivers);
+    warn_of_false_ticks(&mut report);
+    rerun::remember_failures(project, &report);
+
+    let (mut further, mut notes) = (Vec::new(), Vec::new());
+    contract::check(&report.specs, &history, since.as_ref(), &mut further, &mut notes);
+    records::check(&report.specs, &history, request.has_person, &mut further, &mut notes);
+    records::check_changes(&report.specs, &history, &review, since.as_ref(), &mut further);
+    further.extend(unproven(project, &report.tests, base.as_ref(), &options, observe, &mut notes)?);
+    notes.extend(
+        review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),
+    );
+    report.changes = Some(review.changes);
+    let mut gate = decide(&report, &attempts_of(&history, &paths), max_iterations, further);
+    gate.notes.extend(notes);
+    report = Report { gate: Some(gate), duration: started.elapsed(), signal: crate::sys::signal(), ..report };
+    Ok(Assessment { history, report, paths, bindings })
+}
+
+/// Every criterion in the specs or covering their ids, and their named checks.
+fn gather_tests(chosen: &[Chosen], survey: &Survey<'_>) -> Vec<Test> {
+    let (mut tests, mut seen) = (Vec::new(), HashSet::new());
+    for Chosen { project, spec, .. } in chosen {
+        let concerning =
+            survey.coverage(project).concerning(spec).into_iter().map(|cover| (cover.spec, cover.criterion));
+        let all = concerning.chain(spec.named.iter().map(|check| (Arc::clone(spec), Arc::clone(check))));
+        tests.extend(
+            all.filter(|(_, criterion)| seen.insert(Arc::as_ptr(criterion)))
+                .flat_map(|(spec, criterion)| plan::tests_for(project, &spec, &criterion, true)),
+        );
+    }
+    tests.sort_by_key(|test| (test.spec.path.clone(), !test.criterion.is_fenced(), test.criterion.line()));
+    tests
+}
+
+/// The changes to the group's specs, and to those whose criteria cover their ids or once did.
+fn review(group: &mut Group, history: &History, base: Option<&Base>) -> Result<(BTreeSet<String>, Review)> {
+    let baselines = Baselines::new(history, base)?;
+    let known = baselines.known();
+    let mut paths = group.paths(known.clone())?;
+    paths.extend(open_goal::checks_beside(history, &paths));
+    let duties: BTreeSet<String> = group
+        .chosen
+        .iter()
+        .flat_map(|each| each.spec.duties().map(|(catalog, definition)| name_of(&catalog.id_of(definition))))
+        .collect();
+    let mut all = paths.clone();
+    all.extend(known.into_iter().filter(|path| !paths.contains(path) && baselines.has_covered(path, &duties)));
+    Ok((paths, baselines.review(&all)))
+}
+
+fn decide(report: &Report, attempts: &[usize], pinned_iterations: Option<u64>, further: Vec<Fix>) -> Gate {
+    if report.specs.is_empty() && further.is_empty() {
+        return Gate {
+            verdict: Verdict::Accept,
+            notes: vec!["No spec changed, so there is nothing to gate.".to_owned()],
+            ..Gate::default()
+        };
+    }
+    let policies: Vec<_> = report.specs.iter().map(|spec| spec.settings.policy()).collect();
+    let stated_iterations = policies.iter().filter_map(|policy| policy.count("max-iterations")).min();
+    verdict::decide(Facts {
+        tests: &report.tests,
+        outcomes: &report.outcomes,
+        gaps: report.gaps.as_deref().unwrap_or_default(),
+        needs_must: !report.specs.is_empty(),
+        min_score: policies.iter().filter_map(|policy| policy.number("min-score")).fold(0.0, f64::max),
+        further,
+        attempts,
+        max_iterations: pinned_iterations.or(stated_iterations).unwrap_or(DEFAULT_MAX_ITERATIONS).max(1),
+    })
+}

@@ -1,0 +1,60 @@
+//! What every part of the page is made from.
+
+use super::text::Censor;
+use crate::model::{Report, Spec};
+use minijinja::{Environment, Error, Value, escape_formatter};
+use serde_json::Value as Json;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+const TEMPLATES: [(&str, &str); 4] = [
+    ("page.html", include_str!("page.html")),
+    ("fence.html", include_str!("fence.html")),
+    ("parts.html", include_str!("parts.html")),
+    ("findings.html", include_str!("findings.html")),
+];
+
+pub struct Page<'a> {
+    pub report: &'a Report,
+    pub censor: Arc<Censor>,
+    pub blocking: HashSet<&'a str>,
+    templates: Environment<'static>,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(report: &'a Report, specs: &[&Spec]) -> Result<Self, Error> {
+        let censor = Arc::new(Censor::new(report, specs));
+        let blocking = report.gate.iter().flat_map(|gate| &gate.blocking).map(String::as_str).collect();
+        Ok(Self { report, templates: templates(&censor)?, censor, blocking })
+    }
+
+    pub fn fill(&self, template: &str, data: Json) -> Result<String, Error> {
+        self.templates.get_template(template)?.render(value(data))
+    }
+}
+
+/// Whatever a template prints is masked and escaped here, so that no field can be forgotten.
+fn templates(censor: &Arc<Censor>) -> Result<Environment<'static>, Error> {
+    let mut templates = Environment::new();
+    for (name, source) in TEMPLATES {
+        templates.add_template(name, source)?;
+    }
+    let (for_values, for_words) = (Arc::clone(censor), Arc::clone(censor));
+    templates.set_formatter(move |out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
+        Some(text) => escape_formatter(out, state, &Value::from(for_values.clean(text))),
+        None => escape_formatter(out, state, value),
+    });
+    templates.add_filter("words", move |words: String| Value::from_safe_string(for_words.with_code(&words)));
+    Ok(templates)
+}
+
+fn value(data: Json) -> Value {
+    match data {
+        Json::Null => Value::UNDEFINED,
+        Json::Bool(flag) => flag.into(),
+        Json::Number(number) => number.as_u64().map_or_else(|| number.as_f64().into(), Value::from),
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.into_iter().map(value).collect(),
+        Json::Object(fields) => Value::from_pairs(fields.into_iter().map(|(name, field)| (name, value(field)))),
+    }
+}
