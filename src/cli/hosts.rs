@@ -88,6 +88,7 @@ impl Host {
         let (file, [.., stop, tool_call]) = (folder.join(self.settings_file()), self.facts());
         let before = read_if_there(&file)?;
         let text = before.as_deref().unwrap_or_default();
+        let json = &*crate::model::encoding::decode(text.as_bytes()).text;
         let refuse = |line: usize, message: String| {
             let hint = format!(
                 "it was left as it is; add these under `hooks` by hand: \"{stop}\": [{}], \"{tool_call}\": [{}]",
@@ -95,10 +96,9 @@ impl Host {
                 self.entry("progress")
             );
             let mut problem = [Diagnostic::error("host-settings", line, message).hint(hint)];
-            locate(&mut problem, self.settings_file(), &file, text);
+            locate(&mut problem, self.settings_file(), &file, json);
             Error::Invalid(problem.into())
         };
-        let json = text.trim_start_matches('\u{feff}');
         let mut settings: Value = serde_json::from_str(if json.trim().is_empty() { "{}" } else { json })
             .map_err(|cause| refuse(cause.line(), format!("this is not plain JSON: {cause}")))?;
         let original = settings.clone();

@@ -2,6 +2,7 @@
 
 use super::Variables;
 use crate::model::Fault;
+use crate::model::encoding::decode;
 use crate::model::text::{clip, rounded_integer, substitute, variable_at};
 use serde_json::{Number, Value};
 
@@ -22,7 +23,7 @@ pub fn mismatch(stream: &str, path: &str, expected: &Value, actual: Option<&Valu
 
 pub fn compare(stream: &str, expected: &Value, text: &str, variables: &Variables) -> Compared {
     let mut compared = Compared::default();
-    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+    match serde_json::from_str(&decode(text.as_bytes()).text) {
         Ok(actual) => compared.walk(stream, "$".to_owned(), expected, Some(&actual), variables),
         Err(cause) => {
             compared.faults.push(Fault::failed(format!("{stream} is not JSON: {cause}")).excerpt(stream, text))

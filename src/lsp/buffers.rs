@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::wire::{Answer, field};
+use crate::model::encoding::decode;
 use crate::model::text::tidy;
 use crate::model::{SETTINGS_FILE, Spec};
 use crate::project::tree::{self, Disk, Enter, Tree};
@@ -9,11 +10,10 @@ use crate::project::{Workspace, is_markdown};
 use lsp_types::TextDocumentContentChangeEvent;
 use serde_json::Value;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use url::Url;
 
 #[derive(Clone)]
 pub struct Buffer {
@@ -28,15 +28,8 @@ pub struct Buffers(pub BTreeMap<PathBuf, Buffer>);
 
 /// The file that a URI names, with the links in its folders followed, as `Workspace::locate` has them.
 pub fn path_of(uri: &str) -> Option<PathBuf> {
-    let path = uri.strip_prefix("file://localhost").or(uri.strip_prefix("file://")).or(uri.strip_prefix("file:"));
-    let (mut rest, mut bytes) = (path.filter(|path| path.starts_with('/'))?.as_bytes(), Vec::new());
-    while let Some((first, after)) = rest.split_first() {
-        let digits = after.get(..2).filter(|_| *first == b'%').and_then(|digits| str::from_utf8(digits).ok());
-        let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
-        bytes.push(escaped.unwrap_or(*first));
-        rest = &after[if escaped.is_some() { 2 } else { 0 }..];
-    }
-    let path = tidy(Path::new(&OsString::from_vec(bytes)));
+    let url = Url::parse(uri).ok().filter(|url| url.scheme() == "file")?;
+    let path = tidy(&url.to_file_path().ok()?);
     let resolved = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
     path.ancestors().skip(1).find_map(resolved)
 }
@@ -71,27 +64,23 @@ impl Buffers {
     }
 
     pub fn uri_of(&self, file: &Path) -> String {
-        let encoded = |byte: &u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(byte) {
-            true => char::from(*byte).to_string(),
-            false => format!("%{byte:02X}"),
-        };
         match self.0.get(file) {
             Some(buffer) => buffer.uri.clone(),
-            None => format!("file://{}", file.as_os_str().as_bytes().iter().map(encoded).collect::<String>()),
+            None => {
+                // `Url` leaves these signs as they are, and the protocol's stricter URIs refuse them.
+                let url = Url::from_file_path(file).map(String::from).unwrap_or_default();
+                "[]^|".chars().fold(url, |url, sign| url.replace(sign, &format!("%{:02X}", sign as u8)))
+            }
         }
     }
 
     /// Editors hide a BOM, and may change line ends or add the last one.
     pub fn is_unsaved(&self, file: &Path) -> bool {
         self.0.get(file).is_some_and(|buffer| {
-            let is_same = |saved: String| without_bom(&saved).lines().eq(without_bom(&buffer.text).lines());
+            let is_same = |saved: String| saved.lines().eq(decode(buffer.text.as_bytes()).text.lines());
             !tree::read_text(&Disk, file).is_ok_and(is_same)
         })
     }
-}
-
-fn without_bom(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}')
 }
 
 impl Tree for Buffers {
@@ -133,11 +122,10 @@ impl Snapshot {
 
     /// An editor that opens a file drops its BOM, so positions in a closed file do not count one.
     pub fn document(&self, file: &Path) -> Option<Document> {
-        let text = match self.buffers.0.get(file) {
-            Some(buffer) => Arc::clone(&buffer.text),
-            None => without_bom(&tree::read_text(&Disk, file).ok()?).into(),
-        };
-        Some(Document::new(file.to_owned(), text))
+        Some(match self.buffers.0.get(file) {
+            Some(buffer) => Document::of_buffer(file.to_owned(), &buffer.text),
+            None => Document::new(file.to_owned(), tree::read_text(&Disk, file).ok()?.into()),
+        })
     }
 
     /// None for a file that is neither markdown nor settings.

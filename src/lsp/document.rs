@@ -13,6 +13,8 @@ pub struct Document {
     line_starts: Vec<usize>,
     /// To an editor a lone CR ends a line too.
     row_starts: Vec<usize>,
+    /// The columns that the editor counts before the text starts.
+    hidden: usize,
     frame: OnceCell<Frame>,
 }
 
@@ -20,16 +22,21 @@ impl Document {
     pub fn new(file: PathBuf, text: Arc<str>) -> Self {
         let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
         let row_starts = std::iter::once(0).chain(ends.map(|(at, _)| at + 1)).collect();
-        let first = text.len() - text.trim_start_matches('\u{feff}').len();
-        let line_starts = std::iter::once(first).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { file, text, line_starts, row_starts, frame: OnceCell::new() }
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { file, text, line_starts, row_starts, hidden: 0, frame: OnceCell::new() }
+    }
+
+    /// Some editors send a file's BOM, and count it in their positions.
+    pub fn of_buffer(file: PathBuf, sent: &str) -> Self {
+        let text = crate::model::encoding::decode(sent.as_bytes()).text;
+        Self { hidden: sent[..sent.len() - text.len()].encode_utf16().count(), ..Self::new(file, text.into()) }
     }
 
     pub fn frame(&self) -> &Frame {
         self.frame.get_or_init(|| frame::of(&self.text))
     }
 
-    /// A line, counted from 1, without a BOM or its line end.
+    /// A line, counted from 1, without its line end.
     pub fn line(&self, number: usize) -> Range<usize> {
         let start = self.line_starts[number.clamp(1, self.line_starts.len()) - 1];
         start..start + self.text[start..].lines().next().unwrap_or_default().len()
@@ -53,7 +60,7 @@ impl Document {
     /// A position past the end of its line, or of the text, stands for that end.
     pub fn offset(&self, position: Position) -> usize {
         let Some(&start) = self.row_starts.get(position.line as usize) else { return self.text.len() };
-        let mut units = 0;
+        let mut units = if start == 0 { self.hidden } else { 0 };
         let is_beyond = |c: char| {
             units += c.len_utf16();
             units > position.character as usize || matches!(c, '\r' | '\n')
@@ -64,7 +71,8 @@ impl Document {
     fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let row = self.row_starts.partition_point(|start| *start <= offset) - 1;
-        Position::new(row as u32, self.text[self.row_starts[row]..offset].encode_utf16().count() as u32)
+        let units = self.text[self.row_starts[row]..offset].encode_utf16().count();
+        Position::new(row as u32, (units + if row == 0 { self.hidden } else { 0 }) as u32)
     }
 
     pub fn range(&self, bytes: &Range<usize>) -> lsp_types::Range {

@@ -65,7 +65,7 @@ impl Results {
             let ran = remembered.by_test.get(&(test.spec.location.clone(), test.id.clone()));
             let (outcome, time, is_stale) = match ran.filter(|ran| recorded_at < Some(&ran.time)) {
                 Some(ran) => {
-                    let is_same = ran.edits == remembered.edits && words_of(&ran.spec).eq(words_of(&test.spec));
+                    let is_same = ran.edits == remembered.edits && ran.spec.text.lines().eq(test.spec.text.lines());
                     (&ran.outcome, Some(&ran.time), !is_same)
                 }
                 None => (recorded, recorded_at, recorded.is_stale()),
@@ -77,8 +77,4 @@ impl Results {
         };
         report.results().map(last).collect()
     }
-}
-
-fn words_of(spec: &crate::model::Spec) -> std::str::Lines<'_> {
-    spec.text.trim_start_matches('\u{feff}').lines()
 }

@@ -83,7 +83,7 @@ pub fn locate(diagnostics: &mut [Diagnostic], file: &str, location: &Path, text:
     if diagnostics.is_empty() {
         return;
     }
-    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
+    let lines: Vec<&str> = text.lines().collect();
     for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.file.is_empty()) {
         diagnostic.file = file.to_owned();
         diagnostic.location = location.to_owned();

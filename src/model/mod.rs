@@ -4,6 +4,7 @@ mod builtin;
 mod change;
 mod criterion;
 mod diagnostic;
+pub mod encoding;
 mod gap;
 mod gate;
 mod globs;

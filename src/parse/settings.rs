@@ -12,7 +12,6 @@ const GLOBS: &[&str] = &["specs", "exclude", "scope", "out-of-scope", "protect"]
 
 pub fn parse_file(text: &str, problems: &mut Vec<Diagnostic>) -> Settings {
     let mut settings = Settings::default();
-    let text = text.trim_start_matches('\u{feff}');
     if let Some(node) = yaml::parse(text, 1, problems).filter(|node| !node.is_blank()) {
         apply(&mut settings, SETTINGS_FILE, &node, problems);
     }

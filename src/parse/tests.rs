@@ -79,13 +79,12 @@ proptest! {
         blocks in prop::collection::vec((select(BLOCKS), select(&["```", "~~~", "`````"][..])), 1..4),
         containers in prop::collection::vec(select(CONTAINERS), 0..4),
         line_end in select(&["\n", "\r\n"][..]),
-        bom in select(&["", "\u{feff}"][..]),
     ) {
         let plain: String = blocks.iter().map(|((info, body), fence)| format!("{fence}{info}\n{body}{fence}\n\n")).collect();
         let wrapped = containers.iter().fold(plain.clone(), |text, (first, rest)| {
             text.lines().enumerate().map(|(at, line)| format!("{}{line}\n", if at == 0 { first } else { rest })).collect()
         });
-        let (plain, wrapped) = (parse(&plain), parse(&format!("{bom}{}", wrapped.replace('\n', line_end))));
+        let (plain, wrapped) = (parse(&plain), parse(&wrapped.replace('\n', line_end)));
         let read = |spec: &Spec| -> Vec<_> { spec.criteria.iter().map(|each| (each.line(), each.check.clone())).collect() };
         prop_assert_eq!(&wrapped.diagnostics, &[]);
         prop_assert_eq!(wrapped.criteria.len(), blocks.len());

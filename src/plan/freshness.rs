@@ -5,10 +5,10 @@ use crate::model::{Error, Globs, Result, Test};
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
 use crate::project::Project;
 use crate::store::{self, Artifact, Binding, Origin};
+use crate::sys::files::owner_may_execute;
 use crate::tools::git::Git;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ pub struct Freshness {
 pub fn file_digest(file: &Path) -> Option<String> {
     let about = file.symlink_metadata().ok()?;
     let link = std::fs::read_link(file).map(|target| format!("{} ", target.display())).unwrap_or_default();
-    let mode = if !about.is_symlink() && about.permissions().mode() & 0o100 != 0 { "x" } else { "" };
+    let mode = if !about.is_symlink() && owner_may_execute(&about) { "x" } else { "" };
     let content = file
         .is_file()
         .then(|| std::fs::read(file).map_or_else(|cause| cause.to_string(), |bytes| content_digest(&bytes)));

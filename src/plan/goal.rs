@@ -5,7 +5,7 @@ use crate::model::text::digest;
 use crate::model::{Settings, Spec};
 use crate::project::Project;
 use crate::store::{Act, Entry, Goal, WorkTree};
-use std::os::unix::fs::MetadataExt;
+use crate::sys::files::identity;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use std::sync::Arc;
 pub const GOAL_SPEC: &str = ".specrun/goal";
 
 pub fn work_tree(root: &Path) -> WorkTree {
-    let folder = root.metadata().ok().and_then(|about| Some(format!("{} {:?}", about.ino(), about.created().ok()?)));
+    let folder =
+        root.metadata().ok().and_then(|about| Some(format!("{} {:?}", identity(&about), about.created().ok()?)));
     let short = |text: &[u8]| digest(text)[..16].to_owned();
     WorkTree { path: short(root.as_os_str().as_encoded_bytes()), folder: folder.map(|folder| short(folder.as_bytes())) }
 }

@@ -142,8 +142,7 @@ impl<'a> Survey<'a> {
                 .unwrap_or_else(|| tidy(&folder.join(name)));
             let text =
                 tree::read_text(&*project.tree, &file).map_err(|cause| format!("{name}: {}", cause.problem.message))?;
-            let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-                .map_err(|cause| format!("{name} is not JSON: {cause}"))?;
+            let json: Value = serde_json::from_str(&text).map_err(|cause| format!("{name} is not JSON: {cause}"))?;
             let pages =
                 json.get("pages").unwrap_or(&json).as_array().ok_or(format!("{name} has no list of `pages`"))?;
             Ok(pages.iter().filter_map(|page| page.get("route").unwrap_or(page).as_str()).map(str::to_owned).collect())

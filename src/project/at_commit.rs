@@ -1,6 +1,6 @@
 //! The files of a git commit, where the work tree's would be.
 
-use super::tree::{Enter, Tree};
+use super::tree::{Enter, Tree, is_markdown};
 use crate::model::text::tidy;
 use crate::model::{Result, SETTINGS_FILE};
 use crate::tools::git::Git;
@@ -29,7 +29,7 @@ impl AtCommit {
         };
         let blobs: BTreeMap<PathBuf, (String, bool)> =
             String::from_utf8_lossy(&listing).split('\0').filter_map(entry).collect();
-        let is_wanted = |file: &Path| for_discovery && (super::is_markdown(file) || file.ends_with(SETTINGS_FILE));
+        let is_wanted = |file: &Path| for_discovery && (is_markdown(file) || file.ends_with(SETTINGS_FILE));
         let wanted: String =
             blobs.iter().filter(|(file, _)| is_wanted(file)).map(|(_, (blob, _))| format!("{blob}\n")).collect();
         // If that is too much for one answer, each is fetched when it is read.

@@ -1,6 +1,5 @@
 //! Resolves the ids that a spec names, in itself, its `sources` and other files.
 
-use super::{Project, discover};
 use crate::model::text::{nearest, tidy};
 use crate::model::{Catalog, Diagnostic, Globs, IdRef, Spec, id_prefix};
 use crate::sys::files::relative;
@@ -9,10 +8,20 @@ use std::sync::Arc;
 
 type Found<T> = Result<T, Box<Diagnostic>>;
 
-pub fn resolve(spec: &mut Spec, project: &Project) {
+/// The other files of a root, as far as ids need them.
+pub trait Sources {
+    fn root(&self) -> &Path;
+    fn is_file(&self, path: &Path) -> bool;
+    /// The markdown files below a folder that may be specs, in order.
+    fn markdown_files(&self, folder: &Path) -> crate::model::Result<Vec<PathBuf>>;
+    /// The ids that a file defines, or why it cannot be read.
+    fn catalog(&self, location: &Path) -> Result<Arc<Catalog>, String>;
+}
+
+pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     let settings = Arc::clone(&spec.settings);
-    let folder = spec.location.parent().unwrap_or(&project.root).to_owned();
-    let base = if settings.own_lines.contains_key("sources") { &folder } else { &*project.root };
+    let folder = spec.location.parent().unwrap_or(project.root()).to_owned();
+    let base = if settings.own_lines.contains_key("sources") { &folder } else { project.root() };
     let line_of = |key: &str| settings.own_lines.get(key).copied().unwrap_or(1);
     for written in settings.keys.list("sources") {
         let catalogs = source_files(project, base, written)
@@ -65,30 +74,30 @@ pub fn resolve(spec: &mut Spec, project: &Project) {
     }
 }
 
-fn source_files(project: &Project, base: &Path, written: &str) -> Vec<PathBuf> {
+fn source_files(project: &dyn Sources, base: &Path, written: &str) -> Vec<PathBuf> {
     let named = tidy(&base.join(written));
     let (folder, pattern) = Globs::split(written);
     let folder = tidy(&base.join(folder));
     let mut files = Vec::new();
-    if Globs::is_glob(written) && !project.tree.is_file(&named) {
-        files = discover::markdown_files(project, &folder).unwrap_or_default();
+    if Globs::is_glob(written) && !project.is_file(&named) {
+        files = project.markdown_files(&folder).unwrap_or_default();
         let globs = Globs::checked(&[pattern]);
         files.retain(|file| globs.matches(&relative(file, &folder)));
     }
     if files.is_empty() { vec![named] } else { files }
 }
 
-fn catalog(project: &Project, file: &Path, written: &str, line: usize) -> Found<Arc<Catalog>> {
+fn catalog(project: &dyn Sources, file: &Path, written: &str, line: usize) -> Found<Arc<Catalog>> {
     project.catalog(file).map_err(|cause| {
         let hint = "in a spec the path starts at that spec, like a link; in specrun.yaml it starts at the root";
-        Diagnostic::error("unreadable-source", line, format!("{}: {cause}", project.path_of(file)))
+        Diagnostic::error("unreadable-source", line, format!("{}: {cause}", relative(file, project.root())))
             .focus(written)
             .hint(hint)
             .into()
     })
 }
 
-fn find_all(spec: &mut Spec, project: &Project, folder: &Path, names: &[&str], line: usize) -> Vec<IdRef> {
+fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[&str], line: usize) -> Vec<IdRef> {
     let mut ids = Vec::new();
     for name in names {
         match find(spec, project, folder, name, line) {
@@ -102,7 +111,7 @@ fn find_all(spec: &mut Spec, project: &Project, folder: &Path, names: &[&str], l
     ids
 }
 
-fn find(spec: &mut Spec, project: &Project, folder: &Path, name: &str, line: usize) -> Found<IdRef> {
+fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line: usize) -> Found<IdRef> {
     let (places, id): (Vec<Arc<Catalog>>, &str) = match name.rsplit_once("::") {
         Some((path, id)) => {
             let named = catalog(project, &tidy(&folder.join(path)), path, line)?;

@@ -1,7 +1,9 @@
 //! Turns arguments (files, folders, globs, `PATH::ID`) into specs, each under its root.
 
+use super::covers::Sources;
+use super::loaded::Project;
+use super::root;
 use super::tree::{Disk, Tree};
-use super::{Project, discover, root};
 use crate::model::text::tidy;
 use crate::model::{Diagnostic, Error, Globs, Result, Spec};
 use crate::sys::files::relative;
@@ -159,7 +161,7 @@ impl Workspace {
             return Ok((vec![location], true));
         }
         if self.tree.is_folder(&location) {
-            return Ok((discover::markdown_files(&*self.project_of(&location)?, &location)?, false));
+            return Ok((self.project_of(&location)?.markdown_files(&location)?, false));
         }
         // A test's name is relative to the root, wherever the user stands.
         let from_root = self.project()?.location_of(path);
@@ -168,7 +170,7 @@ impl Workspace {
         }
         if is_test_name && !Globs::is_glob(path) {
             // Or to the root of a package below this folder.
-            let mut files = discover::markdown_files(&*self.project()?, &self.current)?;
+            let mut files = self.project()?.markdown_files(&self.current)?;
             files.retain(|file| file.ends_with(path) && self.load(file).is_ok_and(|(_, spec)| spec.path == path));
             if files.len() == 1 {
                 return Ok((files, true));
@@ -184,11 +186,8 @@ impl Workspace {
         }
         let (folder, pattern) = Globs::split(path);
         let (folder, globs) = (self.locate(folder), Globs::new(&[pattern]).map_err(Error::Usage)?);
-        let mut files = if self.tree.is_folder(&folder) {
-            discover::markdown_files(&*self.project_of(&folder)?, &folder)?
-        } else {
-            Vec::new()
-        };
+        let mut files =
+            if self.tree.is_folder(&folder) { self.project_of(&folder)?.markdown_files(&folder)? } else { Vec::new() };
         files.retain(|file| globs.matches(&relative(file, &folder)));
         Ok((files, false))
     }

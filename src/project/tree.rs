@@ -1,8 +1,15 @@
 //! Where a project's files come from, and how their bytes become text.
 
+use crate::model::encoding::{Decoded, decode, encode_like};
 use crate::model::{Diagnostic, MAX_SPEC_BYTES};
+use encoding_rs::{Encoding, UTF_8};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+pub fn is_markdown(file: &Path) -> bool {
+    let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+    ["md", "markdown", "mdown", "mkd", "mdx"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
 
 /// A folder tree. Paths are absolute.
 pub trait Tree: Send + Sync {
@@ -79,24 +86,7 @@ pub struct Unreadable {
     pub may_be_spec: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf16Little,
-    Utf16Big,
-}
-
-impl Encoding {
-    pub fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xff, 0xfe, ..] => Self::Utf16Little,
-            [0xfe, 0xff, ..] => Self::Utf16Big,
-            _ => Self::Utf8,
-        }
-    }
-}
-
-/// A text file, with its BOM and line ends as they are.
+/// A text file, with no BOM and with its line ends as they are.
 pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
     let bytes = tree.read(file, MAX_SPEC_BYTES + 1).map_err(|cause| Unreadable {
         problem: Box::new(Diagnostic::error("unreadable", 1, format!("cannot read this file: {cause}"))),
@@ -123,52 +113,30 @@ pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
             &whole,
         ));
     }
-    let unit = match Encoding::of(&bytes) {
-        Encoding::Utf16Little => u16::from_le_bytes,
-        Encoding::Utf16Big => u16::from_be_bytes,
-        Encoding::Utf8 => {
-            if bytes.iter().take(64).filter(|byte| **byte == 0).count() > bytes.len().min(64) / 4 {
-                return Err(refuse(
-                    "encoding",
-                    0,
-                    "this file is not UTF-8; it looks like UTF-16 with no BOM",
-                    "save it as UTF-8",
-                    &bytes,
-                ));
-            }
-            return String::from_utf8(bytes).map_err(|error| {
-                refuse(
-                    "encoding",
-                    error.utf8_error().valid_up_to(),
-                    "this line is not UTF-8",
-                    "save the file as UTF-8",
-                    error.as_bytes(),
-                )
-            });
-        }
+    let Decoded { text, encoding, is_malformed } = decode(&bytes);
+    // Text in a wider encoding can be well-formed here too, and its criteria would go unseen.
+    let has_nul_line = text.trim_end_matches('\0').split('\n').any(|line| line.starts_with('\0'));
+    let (offset, message, hint) = match (encoding == UTF_8, has_nul_line, is_malformed) {
+        (_, false, false) => return Ok(text.into_owned()),
+        (true, true, _) => (0, "this file is not UTF-8; it looks like UTF-16 with no BOM", "save it as UTF-8"),
+        (true, ..) => (Encoding::utf8_valid_up_to(&bytes), "this line is not UTF-8", "save the file as UTF-8"),
+        (false, ..) => (0, "this file is neither UTF-8 nor valid UTF-16", "save it as UTF-8"),
     };
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let text = String::from_utf16(&pairs.iter().map(|pair| unit(*pair)).collect::<Vec<_>>()).ok();
-    text.filter(|text| odd.is_empty() && !text.starts_with("\u{feff}\0"))
-        .ok_or_else(|| refuse("encoding", 0, "this file is neither UTF-8 nor valid UTF-16", "save it as UTF-8", &bytes))
+    Err(refuse("encoding", offset, message, hint, &bytes))
 }
 
-/// A file's bytes for a search, with UTF-16 as UTF-8: a pattern would find nothing in it otherwise.
+/// A file's text as UTF-8, for a search. A file that is no text keeps its bytes.
 pub fn searchable(file: &Path) -> io::Result<Vec<u8>> {
     let bytes = Disk.read(file, u64::MAX - 1)?;
-    Ok(match Encoding::of(&bytes) {
-        Encoding::Utf8 => bytes.strip_prefix("\u{feff}".as_bytes()).map(<[u8]>::to_vec).unwrap_or(bytes),
-        _ => read_text(&Disk, file).map_or(bytes, |text| text.trim_start_matches('\u{feff}').into()),
+    Ok(match decode(&bytes) {
+        Decoded { is_malformed: false, text, .. } => text.into_owned().into(),
+        _ => bytes[Encoding::for_bom(&bytes).map_or(0, |(_, length)| length)..].to_vec(),
     })
 }
 
-/// Writes `new` in the file's own encoding, if the file still holds `old`.
+/// Writes `new` with the file's own encoding and BOM, if the file still holds `old`.
 pub fn replace_text(file: &Path, old: &str, new: &str) -> io::Result<()> {
-    let encoding = Encoding::of(&Disk.read(file, 2)?);
-    let encode = |text: &str| match encoding {
-        Encoding::Utf8 => text.as_bytes().to_vec(),
-        Encoding::Utf16Little => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        Encoding::Utf16Big => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-    };
-    crate::sys::files::replace(file, Some(&encode(old)), &encode(new))
+    let before = Disk.read(file, u64::MAX - 1)?;
+    let after = encode_like(&before, old, new).ok_or_else(|| io::Error::other("it changed meanwhile"))?;
+    crate::sys::files::replace(file, Some(&before), &after)
 }

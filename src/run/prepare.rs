@@ -146,7 +146,7 @@ fn build(root: &Path, which: &Cargo, runner: &Runner, announce: &dyn Fn(&str)) -
             binaries.iter().filter_map(|binary| Some((binary, links.path().join(binary.file_name()?))))
         {
             if !link.is_symlink() {
-                std::os::unix::fs::symlink(binary, link)?;
+                crate::sys::files::symlink(binary, link)?;
             }
         }
         Ok(Some(Arc::new(links)))

@@ -34,7 +34,7 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
             outcomes.lock().unwrap_or_else(PoisonError::into_inner)[index] = outcome;
         }
     };
-    let descriptors = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
+    let descriptors = crate::sys::descriptor_limit();
     let room = (descriptors.saturating_sub(32) / DESCRIPTORS_A_JOB).min(4096) as usize;
     // A built-in check that reads a report comes after the commands that may write it.
     let reads_report =

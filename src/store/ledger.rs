@@ -70,8 +70,8 @@ impl Entry {
     }
 
     pub fn parse(file_name: &str, text: &str) -> std::result::Result<Self, (usize, String)> {
-        let mut value: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|cause| (cause.line().max(1), format!("it is damaged: {cause}")))?;
+        let mut value: Value =
+            serde_json::from_str(text).map_err(|cause| (cause.line().max(1), format!("it is damaged: {cause}")))?;
         if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION) {
             let line = text.lines().position(|line| line.contains("\"version\"")).unwrap_or(0) + 1;
             return Err((line, format!("it has format version {version}, which needs a newer specrun")));

@@ -73,10 +73,6 @@ impl Environment {
 
     /// The file that a shell in `folder` would run for this name.
     pub fn find(&self, program: &str, folder: &Path) -> Option<PathBuf> {
-        let can_run = |file: &PathBuf| super::files::is_executable(file);
-        if program.contains('/') {
-            return Some(folder.join(program)).filter(can_run);
-        }
-        std::env::split_paths(self.get("PATH")?).map(|entry| folder.join(entry).join(program)).find(can_run)
+        which::which_in(program, self.get("PATH"), folder).ok()
     }
 }

@@ -110,7 +110,7 @@ fn front_matter(text: &str) -> Option<(Range<usize>, bool)> {
     let front = crate::parse::markdown::front_matter::parse(text, &mut Vec::new());
     let block = &text[..front.end];
     let inner = block.find('\n')? + 1..block.trim_end().rfind('\n')? + 1;
-    let is_toml = block.trim_start_matches('\u{feff}').starts_with('+');
+    let is_toml = block.starts_with('+');
     // Text between two rules is no front matter, and must not get keys put into it.
     let is_prose = || {
         let yaml = &text[inner.clone()];
@@ -125,9 +125,8 @@ pub fn with_front_matter(text: &str, entries: &[(&str, &str)]) -> String {
     let ending =
         if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
     let Some((range, is_toml)) = front_matter(text) else {
-        let (bom, rest) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
         let keys = entries.iter().fold(String::new(), |keys, (key, value)| set_in_block(&keys, key, value, ending));
-        return format!("{bom}---{ending}{keys}---{ending}{rest}");
+        return format!("---{ending}{keys}---{ending}{text}");
     };
     let keys = entries.iter().fold(text[range.clone()].to_owned(), |keys, (key, value)| match is_toml {
         true => set_in_toml(keys, key, value, ending),

@@ -55,16 +55,15 @@ fn own_key_like(key: &str) -> Option<&'static str> {
 }
 
 pub fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> FrontMatter {
-    let start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let mut front = FrontMatter { end: start, ..FrontMatter::default() };
-    let opening = text.len() - text[start..].trim_start().len();
+    let mut front = FrontMatter::default();
+    let opening = text.len() - text.trim_start().len();
     let Some((inner, end)) = block(text, opening) else { return front };
     let first_line = text[..opening].matches('\n').count() + 2;
     let is_toml = text[opening..].starts_with('+');
     let own_line = plain_keys(inner, first_line).find(|(_, key, _)| own_key_like(key).is_some() && !is_toml);
     front.addresses_specrun = own_line.is_some();
 
-    let Some(end) = end.filter(|_| opening == start) else {
+    let Some(end) = end.filter(|_| opening == 0) else {
         if let Some((line, key, _)) = own_line {
             let problem = Diagnostic::error("front-matter", line, format!("`{key}` is not inside front matter"));
             problems
@@ -150,7 +149,6 @@ pub fn facts(keys: &Node, problems: &mut Vec<Diagnostic>) -> crate::model::Front
 
 /// The keys of a file's front matter, or what is wrong with it.
 pub fn valid_keys(text: &str) -> Result<Vec<String>, String> {
-    let text = text.trim_start_matches('\u{feff}');
     let Some((inner, Some(_))) = block(text, 0).filter(|_| text.starts_with('-')) else {
         return Err("it has no YAML front matter".to_owned());
     };

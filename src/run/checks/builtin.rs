@@ -119,8 +119,10 @@ fn lcov(text: &str) -> (f64, f64) {
 }
 
 fn cobertura(text: &str) -> Option<(f64, f64)> {
-    let tag = text.split_once("<coverage")?.1.split_once('>')?.0;
-    let attribute = |name: &str| tag.split_once(&format!("{name}="))?.1.split(['"', '\'']).nth(1)?.parse::<f64>().ok();
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let report = roxmltree::Document::parse_with_options(text.trim_start(), options).ok()?;
+    let coverage = report.descendants().find(|node| node.has_tag_name("coverage"))?;
+    let attribute = |name: &str| coverage.attribute(name)?.parse::<f64>().ok();
     match (attribute("lines-covered"), attribute("lines-valid")) {
         (Some(hit), Some(all)) => Some((hit, all)),
         _ => Some((attribute("line-rate")?, 1.0)),

@@ -2,13 +2,12 @@
 
 use super::command::refuse_unfilled;
 use crate::expect::{Output, Whole, compare_literally, decode};
+use crate::model::encoding::{self, encode_like};
 use crate::model::text::tidy;
 use crate::model::{Fault, Mend, Role, Test};
 use crate::run::Step;
 use crate::run::context::AttemptContext;
 use std::path::{Path, PathBuf};
-
-const BOM: &str = "\u{feff}";
 
 pub struct Golden {
     pub stream: &'static str,
@@ -73,6 +72,8 @@ impl Golden {
         let obstacle = self.obstacle.or_else(|| {
             if names_folder("SPECRUN_TMP") || names_folder("SPECRUN_SHARED") {
                 Some("the output names a temporary folder, and a golden file takes no patterns")
+            } else if before.as_deref().is_some_and(|old| str::from_utf8(old).is_err()) {
+                Some("the file is not UTF-8; delete it to have it written anew")
             } else {
                 self.difference(&text, output).map(|_| "the file would not read back as it should")
             }
@@ -85,11 +86,15 @@ impl Golden {
 
     fn difference(&self, text: &str, output: &Output) -> Option<Fault> {
         // A mark that the output lacks is an editor's.
-        let is_literal = output.is_exact || output.text.starts_with(BOM);
-        let expected = if is_literal { text } else { text.trim_start_matches(BOM) };
+        let unmarked = encoding::decode(text.as_bytes()).text;
+        let expected = if output.is_exact || has_bom(output) { text } else { &unmarked };
         let whole = Whole { label: self.stream, expected, output };
         compare_literally(&whole, format!("{} differs from {}", self.stream, self.name))
     }
+}
+
+fn has_bom(output: &Output) -> bool {
+    encoding_rs::Encoding::for_bom(output.text.as_bytes()).is_some()
 }
 
 /// The output, with the line ends and the byte order mark of the old file.
@@ -98,6 +103,7 @@ fn recording(old: &[u8], output: &Output) -> String {
         return output.raw.clone();
     }
     let ending = if old.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-    let bom = if old.starts_with(BOM.as_bytes()) && !output.text.starts_with(BOM) { BOM } else { "" };
-    bom.to_owned() + &output.lines().iter().flat_map(|line| [line, ending]).collect::<String>()
+    let new: String = output.lines().iter().flat_map(|line| [line, ending]).collect();
+    let marked = encode_like(old, &encoding::decode(old).text, &new).filter(|_| !has_bom(output));
+    marked.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or(new)
 }

@@ -1,22 +1,21 @@
 //! The socket over which a shell reports, and is told to go on.
 
 use super::message::ShellMessage;
-use crate::sys::{Cancel, Process, Stop};
+use crate::sys::{Cancel, KILLED_STATUS, Process, Socket, Stop};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 use std::time::Instant;
 
 #[derive(Default)]
 pub struct ControlChannel {
-    socket: Option<UnixStream>,
+    socket: Option<Socket>,
     inbox: Vec<u8>,
 }
 
 impl ControlChannel {
     /// With the shell's end.
     pub fn new() -> io::Result<(Self, OwnedFd)> {
-        let (ours, theirs) = UnixStream::pair()?;
+        let (ours, theirs) = Socket::pair()?;
         Ok((Self { socket: Some(ours), inbox: Vec::new() }, theirs.into()))
     }
 
@@ -59,7 +58,7 @@ impl ControlChannel {
                 _ => {
                     self.socket = None;
                     // A warm bash that was killed cannot say how its fork ended.
-                    shell.note_end(128 + libc::SIGKILL);
+                    shell.note_end(KILLED_STATUS);
                 }
             }
         }

@@ -11,7 +11,6 @@ use crate::run::supports::service::locked;
 use crate::sys::{Cancel, Keep, Launch, Pipes, Process, Streams};
 use std::ffi::OsStr;
 use std::fmt::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -139,7 +138,7 @@ fn request(program: &Program, context: &ShellContext, pipes: &Pipes) -> Option<S
 /// `read -N` counts characters, and only in ASCII is that the same in every locale.
 fn ascii_word(text: &OsStr) -> String {
     let mut word = String::from("$'");
-    for byte in text.as_bytes() {
+    for byte in text.as_encoded_bytes() {
         match byte {
             b' '..=b'~' if !b"'\\".contains(byte) => word.push(char::from(*byte)),
             _ => _ = write!(word, "\\x{byte:02x}"),

@@ -1,9 +1,9 @@
 //! Reads the folder and the exports that a setup's shell wrote down.
 
 use crate::run::context::AttemptContext;
+use crate::sys::os_str;
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::OsString;
 
 /// The folder and the exports after each statement. One that the shell did not live to finish is left out.
 fn notes(bytes: &[u8]) -> Vec<[&[u8]; 2]> {
@@ -46,7 +46,7 @@ pub fn adopt(context: &mut AttemptContext) {
             context.exported.push(name);
         }
     }
-    context.enter_folder(OsStr::from_bytes(folder).as_ref());
+    context.enter_folder(os_str(folder).as_ref());
 }
 
 /// The output of `export -p`: `declare -x NAME="value"` or `declare -x NAME=$'value'`, each on its own line.
@@ -69,7 +69,11 @@ fn parse(listing: &[u8]) -> BTreeMap<String, OsString> {
         }
         let is_array = head.split(' ').nth(1).is_some_and(|flags| flags.starts_with('-') && flags.contains(['a', 'A']));
         exports.extend(
-            head.rsplit(' ').next().filter(|_| !is_array).map(str::to_owned).zip(value.map(OsString::from_vec)),
+            head.rsplit(' ')
+                .next()
+                .filter(|_| !is_array)
+                .map(str::to_owned)
+                .zip(value.map(|bytes| os_str(&bytes).to_owned())),
         );
     }
     exports
