@@ -1,3 +1,9 @@
-# Each example is a project of its own; tests/it/examples.rs runs them.
-exclude: [examples, tests/ledger-v1, tests/ledger-v1-approved, tests/pinned]
+exclude:
+  # Each example is a project of its own; tests/it/examples.rs runs them.
+  - examples
+  # This guide needs python3 and curl; an ignored test in tests/it/manual.rs runs it.
+  - docs/guides/test-an-api.md
+  - tests/ledger-v1
+  - tests/ledger-v1-approved
+  - tests/pinned
 strict: true
