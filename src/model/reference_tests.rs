@@ -2,7 +2,7 @@
 
 use super::keys::{self, Key};
 use regex::{Captures, Regex};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 fn table(name: &str) -> &'static [Key] {
     match name {
@@ -31,6 +31,12 @@ fn refresh(page: &str) -> (String, usize) {
     (marked.replace_all(page, |found: &Captures| render(&found[1])).into_owned(), count)
 }
 
+/// The markdown files in a folder, at any depth.
+fn pages(folder: &Path) -> Vec<PathBuf> {
+    let files = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+    files.map(|entry| entry.unwrap().into_path()).filter(|file| file.extension() == Some("md".as_ref())).collect()
+}
+
 #[test]
 fn a_stale_table_is_rewritten_and_the_rest_is_kept() {
     let (page, _) = refresh("before\n<!-- keys:service -->\n| `gone` | Old. |\n<!-- /keys -->\nafter\n");
@@ -41,8 +47,7 @@ fn a_stale_table_is_rewritten_and_the_rest_is_kept() {
 #[test]
 fn the_tables_in_the_docs_are_current() {
     let (mut stale, mut tables) = (Vec::new(), 0);
-    let docs = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")).unwrap();
-    for file in docs.map(|entry| entry.unwrap().path()).filter(|file| file.extension() == Some("md".as_ref())) {
+    for file in pages(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")) {
         let page = std::fs::read_to_string(&file).unwrap();
         let (current, count) = refresh(&page);
         tables += count;
