@@ -1,6 +1,6 @@
 //! The hosts of coding agents: where each keeps its hooks, and what it wants to hear from them.
 
-use crate::model::{Diagnostic, Error, Result, locate};
+use crate::model::{Code, Diagnostic, Error, Result, locate};
 use crate::sys::files;
 use clap::ValueEnum;
 use serde::Serialize;
@@ -95,7 +95,7 @@ impl Host {
                 self.entry("stop"),
                 self.entry("progress")
             );
-            let mut problem = [Diagnostic::error("host-settings", line, message).hint(hint)];
+            let mut problem = [Diagnostic::error(Code::HostSettings, line, message).hint(hint)];
             locate(&mut problem, self.settings_file(), &file, json);
             Error::Invalid(problem.into())
         };

@@ -72,7 +72,7 @@ fn named_checks(snapshot: &Snapshot, document: &Document) -> Vec<Offer> {
     let spec = snapshot.spec(&document.file);
     let own = spec.iter().flat_map(|spec| &spec.settings.checks);
     let own = own.map(|(name, check)| offer(name, "", check.keys.text("text").unwrap_or("A check of this project")));
-    own.chain(Builtin::ALL.map(|builtin| offer(builtin.name(), "", builtin.text()))).collect()
+    own.chain(Builtin::ALL.map(|builtin| offer(builtin.name(), "", builtin.doc()))).collect()
 }
 
 fn ids(snapshot: &Snapshot, document: &Document, start: usize) -> Vec<Offer> {

@@ -90,7 +90,7 @@ fn translate(snapshot: &Snapshot, file: &Path, problems: &[Diagnostic]) -> Vec<l
             Severity::Warning => DiagnosticSeverity::WARNING,
             Severity::Note => DiagnosticSeverity::INFORMATION,
         }),
-        code: Some(NumberOrString::String(problem.code.to_owned())),
+        code: Some(NumberOrString::String(problem.code.name().to_owned())),
         source: Some("specrun".to_owned()),
         message: problem.hint.iter().fold(problem.message.clone(), |message, hint| format!("{message}\n{hint}")),
         ..Default::default()

@@ -1,25 +1,13 @@
 //! How a spec differs from its baseline, and whether its criteria can fail.
 
-/// From harmless to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Class {
-    Added,
-    Tightened,
-    /// Not provably tighter.
-    Changed,
-    Loosened,
-}
-
-impl Class {
-    pub const ALL: [Self; 4] = [Self::Added, Self::Tightened, Self::Changed, Self::Loosened];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Tightened => "tightened",
-            Self::Changed => "changed",
-            Self::Loosened => "loosened",
-        }
+named_enum! {
+    /// From harmless to worst.
+    pub enum Class {
+        Added = "added",
+        Tightened = "tightened",
+        /// Not provably tighter.
+        Changed = "changed",
+        Loosened = "loosened",
     }
 }
 
@@ -47,26 +35,16 @@ impl Change {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Provability {
-    Proven,
-    Vacuous,
-    Broken,
-    Untried,
+named_enum! {
+    pub enum Provability {
+        Proven = "proven",
+        Vacuous = "vacuous",
+        Broken = "broken",
+        Untried = "untried",
+    }
 }
 
 impl Provability {
-    pub const ALL: [Self; 4] = [Self::Proven, Self::Vacuous, Self::Broken, Self::Untried];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Proven => "proven",
-            Self::Vacuous => "vacuous",
-            Self::Broken => "broken",
-            Self::Untried => "untried",
-        }
-    }
-
     pub fn is_red(self) -> bool {
         matches!(self, Self::Vacuous | Self::Broken)
     }

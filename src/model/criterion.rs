@@ -116,22 +116,12 @@ impl TranscriptStep {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Must,
-    Should,
-    Could,
-    Pitfall,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Must => "must",
-            Self::Should => "should",
-            Self::Could => "could",
-            Self::Pitfall => "pitfall",
-        }
+named_enum! {
+    pub enum Level {
+        Must = "must",
+        Should = "should",
+        Could = "could",
+        Pitfall = "pitfall",
     }
 }
 

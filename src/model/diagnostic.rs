@@ -1,29 +1,21 @@
 //! Problems in a user's files, and errors that end a command.
 
+use super::Code;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Error,
-    Warning,
-    Note,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-            Self::Note => "note",
-        }
+named_enum! {
+    pub enum Severity {
+        Error = "error",
+        Warning = "warning",
+        Note = "note",
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub hint: Option<String>,
     /// Relative to the root.
@@ -39,7 +31,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn error(code: &'static str, line: usize, message: impl Into<String>) -> Self {
+    pub fn error(code: Code, line: usize, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
             code,
@@ -53,7 +45,7 @@ impl Diagnostic {
         }
     }
 
-    pub fn warning(code: &'static str, line: usize, message: impl Into<String>) -> Self {
+    pub fn warning(code: Code, line: usize, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, line, message) }
     }
 
@@ -121,8 +113,8 @@ impl Error {
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         match self {
             Self::Invalid(diagnostics) => diagnostics,
-            Self::Usage(message) => vec![Diagnostic::error("usage", 0, message)],
-            Self::Io(message) => vec![Diagnostic::error("io", 0, message)],
+            Self::Usage(message) => vec![Diagnostic::error(Code::Usage, 0, message)],
+            Self::Io(message) => vec![Diagnostic::error(Code::Io, 0, message)],
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a spec leaves unverified.
 
-use super::{Diagnostic, Waiver};
+use super::{Code, Diagnostic, Waiver};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -8,7 +8,7 @@ pub struct Gap {
     /// The bare id, layer or journey.
     pub of: String,
     /// The rule that found it.
-    pub rule: &'static str,
+    pub rule: Code,
     pub message: String,
     /// Where `of` is defined, relative to the root.
     pub file: String,

@@ -1,27 +1,19 @@
 //! The gate's verdict, and what stands between a spec and `accept`.
 
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-/// From best to worst for whoever implements: with `Revise` there is work left for them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Accept,
-    Block,
-    #[default]
-    Revise,
+named_enum! {
+    /// From best to worst for whoever implements: with `Revise` there is work left for them.
+    #[derive(Default)]
+    pub enum Verdict {
+        Accept = "accept",
+        Block = "block",
+        #[default]
+        Revise = "revise",
+    }
 }
 
 impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Accept => "accept",
-            Self::Revise => "revise",
-            Self::Block => "block",
-        }
-    }
-
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Accept => 0,

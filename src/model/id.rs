@@ -1,33 +1,21 @@
 //! Requirement ids and their definitions.
 
-use serde::Serialize;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Requirement,
-    Reference,
-    Risk,
-    AntiPattern,
-    #[default]
-    Other,
+named_enum! {
+    #[derive(Default)]
+    pub enum Kind {
+        Requirement = "requirement",
+        Reference = "reference",
+        Risk = "risk",
+        AntiPattern = "anti-pattern",
+        #[default]
+        Other = "other",
+    }
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Requirement, Self::Reference, Self::Risk, Self::AntiPattern, Self::Other];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Requirement => "requirement",
-            Self::Reference => "reference",
-            Self::Risk => "risk",
-            Self::AntiPattern => "anti-pattern",
-            Self::Other => "other",
-        }
-    }
-
     pub fn of_prefix(prefix: &str) -> Self {
         match prefix {
             "REQ" | "FR" | "NFR" | "AC" | "SC" | "US" | "UC" | "SR" | "RF" | "RNF" => Self::Requirement,

@@ -1,7 +1,11 @@
 //! Plain data that every other layer shares.
 
+#[macro_use]
+mod named_enum;
+
 mod builtin;
 mod change;
+mod code;
 mod criterion;
 mod diagnostic;
 pub mod encoding;
@@ -23,6 +27,7 @@ pub mod text;
 
 pub use builtin::*;
 pub use change::*;
+pub use code::*;
 pub use criterion::*;
 pub use diagnostic::*;
 pub use gap::*;

@@ -3,32 +3,21 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Passed,
-    Failed,
-    /// It could not be checked. The default, so that an outcome left unfinished is red.
-    #[default]
-    Error,
-    Pending,
-    Skipped,
-    Manual,
+named_enum! {
+    #[derive(Default)]
+    pub enum Status {
+        Passed = "passed",
+        Failed = "failed",
+        /// It could not be checked. The default, so that an outcome left unfinished is red.
+        #[default]
+        Error = "error",
+        Pending = "pending",
+        Skipped = "skipped",
+        Manual = "manual",
+    }
 }
 
 impl Status {
-    pub const ALL: [Self; 6] = [Self::Passed, Self::Failed, Self::Error, Self::Pending, Self::Skipped, Self::Manual];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Error => "error",
-            Self::Pending => "pending",
-            Self::Skipped => "skipped",
-            Self::Manual => "manual",
-        }
-    }
-
     pub fn is_red(self) -> bool {
         matches!(self, Self::Failed | Self::Error)
     }

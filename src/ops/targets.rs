@@ -1,7 +1,7 @@
 //! Which specs a command is about, when some of them may have been deleted.
 
 use crate::model::text::tidy;
-use crate::model::{Diagnostic, Error, Globs, Result, Spec};
+use crate::model::{Code, Diagnostic, Error, Globs, Result, Spec};
 use crate::plan::History;
 use crate::project::{AtCommit, Chosen, Project, Selection, Workspace};
 use crate::store::{Act, Reach};
@@ -45,7 +45,9 @@ pub fn groups(workspace: &Workspace, arguments: &[String], base: Option<&str>) -
         match workspace.select(std::slice::from_ref(argument)) {
             Ok(_) => found.push(argument.clone()),
             Err(error @ Error::Usage(_)) => unanswered.push((argument.clone(), error)),
-            Err(Error::Invalid(problems)) if problems.iter().all(|each| each.code == "usage" || !each.is_error()) => {
+            Err(Error::Invalid(problems))
+                if problems.iter().all(|each| each.code == Code::Usage || !each.is_error()) =>
+            {
                 unanswered.push((argument.clone(), Error::Invalid(problems)))
             }
             Err(error) => return Err(error),

@@ -4,7 +4,7 @@ use super::criterion::{blocks, named};
 use super::ids::{definitions, position};
 use super::markdown::{front_matter, outline, stray};
 use super::settings;
-use crate::model::{Catalog, Diagnostic, Settings, Spec};
+use crate::model::{Catalog, Code, Diagnostic, Settings, Spec};
 use std::sync::Arc;
 
 /// Reads one markdown file. `covers` keys are left for the project to resolve, since they may reach other files.
@@ -39,7 +39,8 @@ pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
         criteria = document.criteria(&mut problems);
         problems.extend(front_matter::misplaced_settings(&front.keys));
         named = named::for_spec(&facts, &criteria, &settings, &mut problems);
-        let unreadable = front.unreadable.map(|cause| Diagnostic::warning("front-matter", cause.line, cause.message));
+        let unreadable =
+            front.unreadable.map(|cause| Diagnostic::warning(Code::FrontMatter, cause.line, cause.message));
         problems.extend(unreadable.map(|warning| warning.hint("specrun reads no setting here, so it goes on")));
     } else {
         problems.retain(|problem| !problem.is_error());
@@ -75,7 +76,7 @@ pub fn is_named_spec(path: &str, settings: &Settings) -> bool {
 fn old_line_ends(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
     let declares_itself = spec(path, text.replace('\r', "\n"), root_settings).declares_itself;
     let problem =
-        Diagnostic::error("line-ends", 1, "the lines of this file end in a lone CR").hint("save it with LF or CRLF");
+        Diagnostic::error(Code::LineEnds, 1, "the lines of this file end in a lone CR").hint("save it with LF or CRLF");
     let settings = Arc::clone(root_settings);
     Spec { path: path.to_owned(), text, declares_itself, settings, diagnostics: vec![problem], ..Spec::default() }
 }

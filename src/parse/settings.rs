@@ -105,7 +105,7 @@ fn kinds(node: &Node) -> Read<Vec<(String, Kind)>> {
             ));
         }
         let name = values::choice("kind", value, values::scalar(prefix, value)?, KINDS)?;
-        Ok((prefix.to_uppercase(), Kind::ALL.into_iter().find(|kind| kind.name() == name).unwrap_or(Kind::Other)))
+        Ok((prefix.to_uppercase(), Kind::named(name).unwrap_or(Kind::Other)))
     };
     mapping("ids", node)?.map(entry).collect()
 }

@@ -3,21 +3,21 @@
 use super::yaml::{Data, Loss, Node};
 use crate::model::keys::{self, Choices, Key, Shape};
 use crate::model::text::{is_variable, rounded_integer, suggest, variable_at};
-use crate::model::{Diagnostic, Keys};
+use crate::model::{Code, Diagnostic, Keys};
 use serde_json::{Map, Value};
 use std::path::{Component, Path};
 
 pub type Read<T> = Result<T, Box<Diagnostic>>;
 
 pub fn invalid(node: &Node, message: impl Into<String>, hint: impl Into<String>) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error("invalid-value", node.line, message).focus(node.text().unwrap_or("\n")).hint(hint))
+    Box::new(Diagnostic::error(Code::InvalidValue, node.line, message).focus(node.text().unwrap_or("\n")).hint(hint))
 }
 
 /// The key of this name, or a diagnostic with the nearest one.
 pub fn known(table: &'static [Key], name: &str, line: usize) -> Read<&'static Key> {
     keys::find(table, name).ok_or_else(|| {
         let hint = suggest(name, table.iter().map(|key| key.name));
-        Box::new(Diagnostic::error("unknown-key", line, format!("unknown key `{name}`")).focus(name).hint(hint))
+        Box::new(Diagnostic::error(Code::UnknownKey, line, format!("unknown key `{name}`")).focus(name).hint(hint))
     })
 }
 
@@ -56,7 +56,7 @@ pub fn read(key: &Key, node: &Node) -> Read<Value> {
             Shape::Output => format!("write `{name}: ''` for no text; text that starts with `#` needs quotes"),
             _ => "give it one, or remove the key; text that starts with `#` needs quotes".to_owned(),
         };
-        let problem = Diagnostic::error("missing-value", node.line, format!("`{name}` has no value"));
+        let problem = Diagnostic::error(Code::MissingValue, node.line, format!("`{name}` has no value"));
         return Err(Box::new(problem.focus(name).hint(hint)));
     }
     Ok(match key.shape {
@@ -132,11 +132,11 @@ fn single_quoted(text: &str) -> String {
 pub fn verbatim<'a>(name: &str, node: &'a Node) -> Read<&'a str> {
     let text = scalar(name, node)?;
     let (code, sign, what) = match node.loss {
-        Some(Loss::Comment) => ("yaml-comment", " #", "a comment"),
-        Some(Loss::Anchor) => ("yaml-anchor", "&", "an anchor"),
+        Some(Loss::Comment) => (Code::YamlComment, " #", "a comment"),
+        Some(Loss::Anchor) => (Code::YamlAnchor, "&", "an anchor"),
         Some(Loss::LineBreaks) => {
             let problem =
-                Diagnostic::error("yaml-folded", node.line, format!("YAML joins the lines of `{name}` into one"));
+                Diagnostic::error(Code::YamlFolded, node.line, format!("YAML joins the lines of `{name}` into one"));
             return Err(Box::new(problem.hint("write `|` after the colon to keep them apart, or `>` to join them")));
         }
         _ => return Ok(text),
@@ -226,7 +226,7 @@ pub fn choice(name: &str, node: &Node, word: &str, choices: Choices) -> Read<&'s
     let found = choices.iter().find(|spellings| spellings.iter().any(|each| each.eq_ignore_ascii_case(word)));
     found.map(|spellings| spellings[0]).ok_or_else(|| {
         let hint = suggest(word, choices.iter().map(|spellings| spellings[0]));
-        let problem = Diagnostic::error("unknown-value", node.line, format!("unknown {name} `{word}`"));
+        let problem = Diagnostic::error(Code::UnknownValue, node.line, format!("unknown {name} `{word}`"));
         Box::new(problem.focus(word).hint(hint))
     })
 }

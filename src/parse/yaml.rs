@@ -4,7 +4,7 @@
 //! types, then again, guided by that shape, for the words. Its values carry no spans, but a scalar that stands
 //! verbatim in the input is borrowed from it, and the address gives its offset.
 
-use crate::model::{Diagnostic, MAX_NESTING};
+use crate::model::{Code, Diagnostic, MAX_NESTING};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -94,7 +94,7 @@ pub fn parse(text: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> O
     });
     if open_brackets.max() > Some(32 * MAX_NESTING) {
         problems.push(
-            Diagnostic::error("invalid-yaml", first_line, format!("this YAML nests more than {MAX_NESTING} deep"))
+            Diagnostic::error(Code::InvalidYaml, first_line, format!("this YAML nests more than {MAX_NESTING} deep"))
                 .hint("flatten it"),
         );
         return None;
@@ -150,7 +150,7 @@ fn syntax_error(text: &str, first_line: usize, error: &serde_yaml::Error) -> Dia
     });
     let cause = error.to_string();
     let cause = cause.split(" at line ").next().unwrap_or(&cause);
-    Diagnostic::error("invalid-yaml", first_line + index, format!("invalid YAML: {cause}")).hint(hint)
+    Diagnostic::error(Code::InvalidYaml, first_line + index, format!("invalid YAML: {cause}")).hint(hint)
 }
 
 struct Placer<'a> {
@@ -180,7 +180,7 @@ impl Placer<'_> {
             let quoted = self.text.lines().nth(node.line - self.first_line).and_then(quoted_line);
             let hint = format!("write it in quotes{}", quoted.map(|line| format!(": {line}")).unwrap_or_default());
             let message = "YAML reads `!` as a tag and drops it";
-            self.problems.push(Diagnostic::error("yaml-tag", node.line, message).focus("!").hint(hint));
+            self.problems.push(Diagnostic::error(Code::YamlTag, node.line, message).focus("!").hint(hint));
         }
         match &mut node.data {
             Data::Scalar(..) => {}
@@ -201,7 +201,7 @@ impl Placer<'_> {
             key.line = key.offset.map_or(line, |at| self.line_at(at));
             let name = key.text().unwrap_or_default();
             if !seen.insert(name.to_owned()) {
-                let problem = Diagnostic::error("duplicate-key", key.line, format!("`{name}` is given twice"));
+                let problem = Diagnostic::error(Code::DuplicateKey, key.line, format!("`{name}` is given twice"));
                 self.problems.push(problem.focus(name).hint("keep one; where a key takes several values, list them"));
             }
             self.place(value, key.line, key.offset.map(|at| at + name.len()), end);

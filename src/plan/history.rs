@@ -181,7 +181,7 @@ impl History {
         let last = |test: &&Test| {
             let (entry, result) =
                 latest.get(fingerprint(test).as_str()).or_else(|| latest.get(test.name_in_root().as_str()))?;
-            let status = Status::ALL.into_iter().find(|status| status.name() == result.status)?;
+            let status = Status::named(&result.status)?;
             let stale = self.freshness.change(test, &result.binding, &self.evidence_after(entry));
             Some(Outcome {
                 provenance: Some(Provenance { stale, ..provenance(entry) }),

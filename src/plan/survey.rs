@@ -1,7 +1,7 @@
 //! Holds the chosen specs against all the criteria of their roots.
 
 use crate::model::text::tidy;
-use crate::model::{Diagnostic, Findings, IdEntry, Kind, SETTINGS_FILE, Spec, locate};
+use crate::model::{Code, Diagnostic, Findings, IdEntry, Kind, SETTINGS_FILE, Spec, locate};
 use crate::policy::Coverage;
 use crate::policy::gaps::{self, Surroundings};
 use crate::project::{Chosen, Project, tree};
@@ -102,19 +102,19 @@ impl<'a> Survey<'a> {
                 let is_whole = || project.all_specs().is_ok_and(|specs| specs.len() <= self.chosen.len());
                 let warning = match &waiver.until {
                     Some(until) if waiver.has_expired(&self.today) => Diagnostic::warning(
-                        "expired-waiver",
+                        Code::ExpiredWaiver,
                         waiver.line,
                         format!("the waiver of {} expired on {until}", waiver.of),
                     ),
                     _ if waiver.file != SETTINGS_FILE || is_whole() => Diagnostic::warning(
-                        "unused-waiver",
+                        Code::UnusedWaiver,
                         waiver.line,
                         format!("the waiver of {} excuses no gap", waiver.of),
                     ),
                     _ => continue,
                 };
                 let id = waiver.of.trim_start_matches("judged ");
-                let hint = match warning.code == "unused-waiver" && self.coverage(project).is_ambiguous(id) {
+                let hint = match warning.code == Code::UnusedWaiver && self.coverage(project).is_ambiguous(id) {
                     true => format!("several files define {id}: write `PATH::{id}`, or remove it"),
                     false => "remove it".to_owned(),
                 };

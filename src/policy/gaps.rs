@@ -3,7 +3,7 @@
 use super::coverage::{Cover, Coverage};
 use crate::model::text::{clip, count, tidy};
 use crate::model::{
-    Catalog, Check, Criterion, Definition, Diagnostic, Findings, Gap, Kind, Level, SETTINGS_FILE, Severity, Spec,
+    Catalog, Check, Code, Criterion, Definition, Diagnostic, Findings, Gap, Kind, Level, SETTINGS_FILE, Severity, Spec,
     Waiver, id_key, id_prefix, locate,
 };
 use std::cell::RefCell;
@@ -31,7 +31,7 @@ pub(super) struct Survey<'a> {
 
 /// What one rule asks of the criteria that cover an id.
 pub(super) struct Need<'a> {
-    pub rule: &'static str,
+    pub rule: Code,
     pub lacks: &'a str,
     /// The keys of a block that would meet it.
     pub keys: &'a str,
@@ -50,14 +50,14 @@ pub fn find(spec: &Arc<Spec>, coverage: &Coverage, surroundings: &Surroundings) 
     }
     for criterion in &spec.criteria {
         if is_judge(criterion) && criterion.covers.is_empty() {
-            survey.at_criterion("unanchored-judge", criterion, "is judged against nothing: give it `covers`");
+            survey.at_criterion(Code::UnanchoredJudge, criterion, "is judged against nothing: give it `covers`");
         }
         if spec.says_done()
             && criterion.pending().is_some()
             && matches!(criterion.level(), Level::Must | Level::Pitfall)
         {
             survey.at_criterion(
-                "pending-in-done",
+                Code::PendingInDone,
                 criterion,
                 "is pending in a spec that is done: make it pass, and remove `pending`",
             );
@@ -76,13 +76,13 @@ impl Survey<'_> {
         let kind = self.spec.kind_of(definition);
         let need = match kind {
             Kind::Requirement => Need {
-                rule: "uncovered-requirement",
+                rule: Code::UncoveredRequirement,
                 lacks: if definition.is_optional { "no criterion" } else { "no `must` criterion" },
                 keys: "",
                 accepts: &|definition, criterion| definition.is_optional || criterion.level() == Level::Must,
             },
             Kind::Risk | Kind::AntiPattern => Need {
-                rule: "uncovered-risk",
+                rule: Code::UncoveredRisk,
                 lacks: "no `pitfall` criterion and no `must` judge",
                 keys: "level: pitfall\n",
                 accepts: &|_, criterion| {
@@ -90,7 +90,7 @@ impl Survey<'_> {
                 },
             },
             Kind::Reference => Need {
-                rule: "uncovered-reference",
+                rule: Code::UncoveredReference,
                 lacks: "no `must` or `should` criterion",
                 keys: "layer: L3\njudge: human\n",
                 accepts: &|_, criterion| matches!(criterion.level(), Level::Must | Level::Should),
@@ -148,7 +148,7 @@ impl Survey<'_> {
         false
     }
 
-    pub fn at_spec(&self, rule: &'static str, of: &str, line: usize, message: String, keys: Option<&str>) {
+    pub fn at_spec(&self, rule: Code, of: &str, line: usize, message: String, keys: Option<&str>) {
         let (file, location) = (self.spec.path.clone(), self.spec.location.clone());
         self.report(Gap {
             of: of.to_owned(),
@@ -162,7 +162,7 @@ impl Survey<'_> {
         });
     }
 
-    pub fn at_criterion(&self, rule: &'static str, criterion: &Criterion, what: &str) {
+    pub fn at_criterion(&self, rule: Code, criterion: &Criterion, what: &str) {
         self.at_spec(rule, &criterion.id, criterion.line(), format!("{} {what}", criterion.id), None);
     }
 
@@ -173,16 +173,17 @@ impl Survey<'_> {
         }
     }
 
-    fn waiver(&self, rule: &str, of: &str, file: &str) -> Option<usize> {
+    fn waiver(&self, rule: Code, of: &str, file: &str) -> Option<usize> {
         // A criterion is often named after its requirement, whose waiver is not about it.
-        let is_namesake = matches!(rule, "unanchored-judge" | "unknown-route") && self.spec.own.find(of).is_some();
+        let is_namesake =
+            matches!(rule, Code::UnanchoredJudge | Code::UnknownRoute) && self.spec.own.find(of).is_some();
         let applies = |waiver: &Waiver| {
             let (is_for_judge, target) =
                 waiver.of.strip_prefix("judged ").map_or((false, waiver.of.as_str()), |id| (true, id.trim()));
             let (path, id) = target.rsplit_once("::").map_or((None, target), |(path, id)| (Some(path), id));
             let folder = Path::new(&waiver.file).parent().unwrap_or(Path::new(""));
             id_key(id) == id_key(of)
-                && (!is_for_judge || rule == "unjudged")
+                && (!is_for_judge || rule == Code::Unjudged)
                 && !waiver.has_expired(&self.surroundings.today)
                 && match path {
                     Some(path) => tidy(&folder.join(path)) == Path::new(file),
@@ -190,7 +191,7 @@ impl Survey<'_> {
                     None => self.is_plain(id, file),
                 }
         };
-        self.spec.settings.waivers.iter().position(applies).filter(|_| rule != "pending-in-done" && !is_namesake)
+        self.spec.settings.waivers.iter().position(applies).filter(|_| rule != Code::PendingInDone && !is_namesake)
     }
 
     /// Whether this spec means the id in this file when it gives no path.
@@ -215,7 +216,7 @@ fn block(keys: &str) -> String {
 fn remarks(spec: &Spec, concerned: &[Cover]) -> Vec<Diagnostic> {
     let idle = concerned.iter().filter(|cover| !cover.can_fail && cover.spec.path == spec.path).map(|cover| {
         Diagnostic::warning(
-            "cannot-fail",
+            Code::CannotFail,
             cover.criterion.line(),
             format!("{} cannot fail, so it closes no gap", cover.criterion.id),
         )
@@ -232,7 +233,7 @@ fn remarks(spec: &Spec, concerned: &[Cover]) -> Vec<Diagnostic> {
             others.iter().map(|(prefix, (_, number))| count(*number, &format!("{prefix} id"))).collect();
         let line = others.values().filter_map(|(line, _)| *line).min().unwrap_or(1);
         let note = Diagnostic::warning(
-            "other-ids",
+            Code::OtherIds,
             line,
             format!("these need no criterion, since their prefix is not known: {}", listed.join(", ")),
         );

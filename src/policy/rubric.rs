@@ -3,7 +3,7 @@
 use super::coverage::Cover;
 use super::gaps::{Need, Survey, is_judge};
 use crate::model::text::count;
-use crate::model::{Catalog, Criterion, Definition, Kind, LAYER_NAMES, Level};
+use crate::model::{Catalog, Code, Criterion, Definition, Kind, LAYER_NAMES, Level};
 
 /// `is_covered` says whether the id has the criterion that it always needs.
 pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition, is_covered: bool) {
@@ -16,7 +16,7 @@ pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition,
             catalog,
             definition,
             &Need {
-                rule: "no-correctness",
+                rule: Code::NoCorrectness,
                 lacks: "no `must` criterion in L1",
                 keys: "layer: L1\n",
                 accepts: &accepts,
@@ -34,7 +34,7 @@ pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition,
     survey.require(
         catalog,
         definition,
-        &Need { rule: "unjudged", lacks, keys: "layer: L3\njudge: human\n", accepts: &accepts },
+        &Need { rule: Code::Unjudged, lacks, keys: "layer: L3\njudge: human\n", accepts: &accepts },
     );
 }
 
@@ -49,7 +49,7 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             if found < least {
                 let message =
                     format!("{layer} has {}, and needs {least}", count(found, &format!("`{level}` criterion")));
-                survey.at_spec("layer", layer, 1, message, Some(&format!("layer: {layer}\nlevel: {level}\n")));
+                survey.at_spec(Code::Layer, layer, 1, message, Some(&format!("layer: {layer}\nlevel: {level}\n")));
             }
         }
     }
@@ -67,7 +67,7 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             }
             _ => continue,
         };
-        survey.at_spec("journey", journey, 1, message, Some(&format!("journey: {journey}\n")));
+        survey.at_spec(Code::Journey, journey, 1, message, Some(&format!("journey: {journey}\n")));
     }
     for criterion in &spec.criteria {
         let is_anchor = |id| {
@@ -80,7 +80,7 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             && !criterion.covers.is_empty();
         if needs_anchor && !criterion.covers.iter().any(is_anchor) {
             survey.at_criterion(
-                "unanchored-judge",
+                Code::UnanchoredJudge,
                 criterion,
                 "has no anchor: add a reference, a risk or an anti-pattern to its `covers`",
             );
@@ -90,12 +90,12 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             match criterion.keys.text("route") {
                 Some(route) if routes.iter().any(|known| known == route) => {}
                 Some(route) => survey.at_criterion(
-                    "unknown-route",
+                    Code::UnknownRoute,
                     criterion,
                     &format!("starts on `{route}`, which is not in {pages}"),
                 ),
                 None => survey.at_criterion(
-                    "unknown-route",
+                    Code::UnknownRoute,
                     criterion,
                     &format!("has no `route`: give it one from {pages}"),
                 ),
@@ -103,9 +103,9 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
         }
     }
     if let Some(Err(cause)) = &survey.surroundings.routes {
-        survey.at_spec("missing-document", policy.text("pages").unwrap_or_default(), 1, cause.clone(), None);
+        survey.at_spec(Code::MissingDocument, policy.text("pages").unwrap_or_default(), 1, cause.clone(), None);
     }
     for name in &survey.surroundings.missing_documents {
-        survey.at_spec("missing-document", name, 1, format!("{name} is missing beside the spec"), None);
+        survey.at_spec(Code::MissingDocument, name, 1, format!("{name} is missing beside the spec"), None);
     }
 }

@@ -1,7 +1,7 @@
 //! Resolves the ids that a spec names, in itself, its `sources` and other files.
 
 use crate::model::text::{nearest, tidy};
-use crate::model::{Catalog, Diagnostic, Globs, IdRef, Spec, id_prefix};
+use crate::model::{Catalog, Code, Diagnostic, Globs, IdRef, Spec, id_prefix};
 use crate::sys::files::relative;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -33,7 +33,8 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
                 Ok(catalog) => {
                     if catalog.definitions.is_empty() && !Globs::is_glob(written) {
                         let message = format!("{} defines no id, so it can show no gap", catalog.path);
-                        let warning = Diagnostic::warning("empty-source", line_of("sources"), message).focus(written);
+                        let warning =
+                            Diagnostic::warning(Code::EmptySource, line_of("sources"), message).focus(written);
                         spec.diagnostics.push(
                             warning.hint("start each of its requirements with an id, as in `- REQ-1: what it says`"),
                         );
@@ -45,7 +46,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
         }
     }
     if !spec.sources.is_empty() {
-        spec.diagnostics.retain(|problem| !matches!(problem.code, "no-definitions" | "unread-id"));
+        spec.diagnostics.retain(|problem| !matches!(problem.code, Code::NoDefinitions | Code::UnreadId));
     }
     for index in 0..spec.criteria.len() {
         let criterion = Arc::clone(&spec.criteria[index]);
@@ -60,7 +61,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     if settings.keys.has("delivers") {
         if settings.keys.list("delivers").is_empty() {
             let warning = Diagnostic::warning(
-                "delivers-nothing",
+                Code::DeliversNothing,
                 line_of("delivers"),
                 "`delivers` is empty, so no id can be a gap of this spec",
             );
@@ -90,7 +91,7 @@ fn source_files(project: &dyn Sources, base: &Path, written: &str) -> Vec<PathBu
 fn catalog(project: &dyn Sources, file: &Path, written: &str, line: usize) -> Found<Arc<Catalog>> {
     project.catalog(file).map_err(|cause| {
         let hint = "in a spec the path starts at that spec, like a link; in specrun.yaml it starts at the root";
-        Diagnostic::error("unreadable-source", line, format!("{}: {cause}", relative(file, project.root())))
+        Diagnostic::error(Code::UnreadableSource, line, format!("{}: {cause}", relative(file, project.root())))
             .focus(written)
             .hint(hint)
             .into()
@@ -133,7 +134,7 @@ fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line:
                 Some(close) => format!("did you mean `{close}`?"),
                 None => format!("define it, as in `- {id}: what it says`, or add its file to `sources`"),
             };
-            ("unknown-id", format!("`{name}` is not defined"), hint)
+            (Code::UnknownId, format!("`{name}` is not defined"), hint)
         }
         several => {
             let names: Vec<String> = several
@@ -141,7 +142,7 @@ fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line:
                 .map(|(place, found)| format!("{}::{}", relative(&place.location, folder), found.id))
                 .collect();
             (
-                "ambiguous-id",
+                Code::AmbiguousId,
                 format!("`{name}` is defined in {} sources", names.len()),
                 format!("name one: {}", names.join(" or ")),
             )

@@ -3,7 +3,7 @@
 use super::covers::{self, Sources};
 use super::tree::{self, Tree, is_markdown};
 use super::{discover, root};
-use crate::model::{Catalog, Diagnostic, Error, Result, SETTINGS_FILE, Settings, Spec, locate};
+use crate::model::{Catalog, Code, Diagnostic, Error, Result, SETTINGS_FILE, Settings, Spec, locate};
 use crate::parse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ impl Project {
             settings = parse::settings::parse_file(&text, &mut problems);
             locate(&mut problems, SETTINGS_FILE, &file, &text);
         } else if tree.is_file(&root.join("specrun.yml")) {
-            problems.push(Diagnostic::error("near-miss", 1, "specrun.yml is not read").hint("name it specrun.yaml"));
+            problems.push(Diagnostic::error(Code::NearMiss, 1, "specrun.yml is not read").hint("name it specrun.yaml"));
             locate(&mut problems, "specrun.yml", &root.join("specrun.yml"), "");
         }
         if !problems.is_empty() {
@@ -134,7 +134,7 @@ impl Sources for Project {
         match spec
             .diagnostics
             .iter()
-            .find(|problem| matches!(problem.code, "unreadable" | "encoding" | "too-large" | "line-ends"))
+            .find(|problem| matches!(problem.code, Code::Unreadable | Code::Encoding | Code::TooLarge | Code::LineEnds))
         {
             Some(problem) => Err(problem.message.clone()),
             None => Ok(Arc::clone(known().entry(location.to_owned()).or_insert(spec.own))),

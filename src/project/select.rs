@@ -5,7 +5,7 @@ use super::loaded::Project;
 use super::root;
 use super::tree::{Disk, Tree};
 use crate::model::text::tidy;
-use crate::model::{Diagnostic, Error, Globs, Result, Spec};
+use crate::model::{Code, Diagnostic, Error, Globs, Result, Spec};
 use crate::sys::files::relative;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -116,7 +116,10 @@ impl Workspace {
             for (project, spec) in self.load_all(&files)? {
                 if !is_named && !spec.declares_itself {
                     let is_doubt = |each: &&Diagnostic| {
-                        matches!(each.code, "near-miss" | "unknown-language" | "switched-off" | "example-fence")
+                        matches!(
+                            each.code,
+                            Code::NearMiss | Code::UnknownLanguage | Code::SwitchedOff | Code::ExampleFence
+                        )
                     };
                     doubts.extend(spec.diagnostics.iter().filter(is_doubt).cloned());
                     continue;

@@ -1,7 +1,7 @@
 //! Where a project's files come from, and how their bytes become text.
 
 use crate::model::encoding::{Decoded, decode, encode_like};
-use crate::model::{Diagnostic, MAX_SPEC_BYTES};
+use crate::model::{Code, Diagnostic, MAX_SPEC_BYTES};
 use encoding_rs::{Encoding, UTF_8};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -89,7 +89,7 @@ pub struct Unreadable {
 /// A text file, with no BOM and with its line ends as they are.
 pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
     let bytes = tree.read(file, MAX_SPEC_BYTES + 1).map_err(|cause| Unreadable {
-        problem: Box::new(Diagnostic::error("unreadable", 1, format!("cannot read this file: {cause}"))),
+        problem: Box::new(Diagnostic::error(Code::Unreadable, 1, format!("cannot read this file: {cause}"))),
         may_be_spec: cause.kind() == io::ErrorKind::PermissionDenied,
     })?;
     let refuse = |code, offset: usize, message: &str, hint: &str, bytes: &[u8]| {
@@ -106,7 +106,7 @@ pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
     if bytes.len() as u64 > MAX_SPEC_BYTES {
         let whole = tree.read(file, 16 * MAX_SPEC_BYTES).unwrap_or(bytes);
         return Err(refuse(
-            "too-large",
+            Code::TooLarge,
             0,
             "this file is larger than 16 MiB, the limit for a spec",
             "split it",
@@ -122,7 +122,7 @@ pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
         (true, ..) => (Encoding::utf8_valid_up_to(&bytes), "this line is not UTF-8", "save the file as UTF-8"),
         (false, ..) => (0, "this file is neither UTF-8 nor valid UTF-16", "save it as UTF-8"),
     };
-    Err(refuse("encoding", offset, message, hint, &bytes))
+    Err(refuse(Code::Encoding, offset, message, hint, &bytes))
 }
 
 /// A file's text as UTF-8, for a search. A file that is no text keeps its bytes.

@@ -54,7 +54,7 @@ pub fn render_all(diagnostics: &[Diagnostic], view: &View) -> String {
 
 impl Display for Drawn {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.diagnostic.code)
+        out.write_str(self.diagnostic.code.name())
     }
 }
 

@@ -224,7 +224,7 @@ fn id(entry: &IdEntry) -> IdJson<'_> {
 fn diagnostic(diagnostic: &Diagnostic) -> DiagnosticJson<'_> {
     DiagnosticJson {
         severity: diagnostic.severity.name(),
-        code: diagnostic.code,
+        code: diagnostic.code.name(),
         file: &diagnostic.file,
         line: diagnostic.line,
         message: &diagnostic.message,
@@ -234,7 +234,7 @@ fn diagnostic(diagnostic: &Diagnostic) -> DiagnosticJson<'_> {
 
 fn gap(gap: &Gap) -> GapJson<'_> {
     let Gap { of, message, rule, file, line, spec, block, .. } = gap;
-    GapJson { of, message, rule, file, line: *line, spec, block: block.as_deref() }
+    GapJson { of, message, rule: rule.name(), file, line: *line, spec, block: block.as_deref() }
 }
 
 fn waiver(waiver: &Waiver) -> WaiverJson<'_> {

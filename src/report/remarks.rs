@@ -51,8 +51,8 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
         let hint = each.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
         add(
             each.severity,
-            each.code,
-            each.code,
+            each.code.name(),
+            each.code.name(),
             format!("{}{hint}", each.message),
             (!each.file.is_empty()).then_some((&each.location, each.line)),
         );
@@ -60,7 +60,7 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     for gap in report.gaps.iter().flatten() {
         add(
             Severity::Error,
-            gap.rule,
+            gap.rule.name(),
             &format!("gap: {}", gap.of),
             gap.message.clone(),
             Some((&gap.location, gap.line)),

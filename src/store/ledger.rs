@@ -6,7 +6,7 @@
 use super::record::{Record, VERSION};
 use super::{FOLDER, cache};
 use crate::model::text::digest;
-use crate::model::{Diagnostic, Error, Result, locate};
+use crate::model::{Code, Diagnostic, Error, Result, locate};
 use crate::policy::form::canonical_json;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -101,7 +101,7 @@ impl Ledger {
         let mut complain = |name: &str, text: &str, (line, cause): (usize, String)| {
             let hint = "restore it from git, or have a person remove it; until then no attestation counts, and the gate blocks";
             let mut warning =
-                [Diagnostic::warning("ledger", line, format!("this record cannot be read: {cause}")).hint(hint)];
+                [Diagnostic::warning(Code::Ledger, line, format!("this record cannot be read: {cause}")).hint(hint)];
             locate(&mut warning, &format!("{FOLDER}/ledger/{name}"), &folder(root).join(name), text);
             ledger.damage.extend(warning);
         };

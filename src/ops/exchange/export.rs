@@ -3,7 +3,7 @@
 use super::words::{defining, definitions};
 use super::{CATEGORIES, Exchanged, JOURNEYS, KEPT, MINIMUMS, Object, RUBRIC, fields, listed, text_of, theirs};
 use crate::model::text::count;
-use crate::model::{Catalog, Definition, Diagnostic, Error, Kind, Result, Spec, locate};
+use crate::model::{Catalog, Code, Definition, Diagnostic, Error, Kind, Result, Spec, locate};
 use crate::project::Workspace;
 use crate::project::tree::{Disk, read_text};
 use serde_json::{Value, json};
@@ -65,7 +65,7 @@ pub fn export(workspace: &Workspace, path: &str, folder: &Path) -> Result<Exchan
     write(&workspace.current.join(folder), [(RUBRIC, rubric), (JOURNEYS, journeys.into())])?;
 
     let mut diagnostics: Vec<_> =
-        losses.into_iter().map(|(line, loss)| Diagnostic::warning("not-exported", line, loss)).collect();
+        losses.into_iter().map(|(line, loss)| Diagnostic::warning(Code::NotExported, line, loss)).collect();
     locate(&mut diagnostics, &spec.path, &spec.location, &spec.text);
     Ok(Exchanged { text, diagnostics })
 }

@@ -5,7 +5,7 @@ use super::input::Input;
 use super::words::{defining, escaped, yaml};
 use super::{CATEGORIES, Exchanged, JOURNEYS, KEPT, MINIMUMS, Object, first_error, listed, ours, text_of};
 use crate::model::text::squeeze;
-use crate::model::{Definition, Diagnostic, Kind, Result, id_key, id_prefix};
+use crate::model::{Code, Definition, Diagnostic, Kind, Result, id_key, id_prefix};
 use crate::parse::spelling::{id_at, mentions};
 use crate::project::Workspace;
 use serde_json::{Value, json};
@@ -69,11 +69,11 @@ pub fn import(workspace: &Workspace, path: &str) -> Result<Exchanged> {
     }
     if rubric.get("layerWeights").is_some_and(|weights| *weights != true) {
         let message = "specrun always weighs the layers 0.40, 0.25, 0.20 and 0.15".to_owned();
-        draft.diagnostics.push(input.warning("not-imported", "layerWeights", message));
+        draft.diagnostics.push(input.warning(Code::NotImported, "layerWeights", message));
     }
     if rubric.get("policy").is_some_and(|policy| policy.get("minScore").is_some()) {
         let message = "the policy's `minScore` is not read: set `min-score` in the spec".to_owned();
-        draft.diagnostics.push(input.warning("not-imported", "minScore", message));
+        draft.diagnostics.push(input.warning(Code::NotImported, "minScore", message));
     }
     let pages = location.with_file_name("pages.json");
     let root = workspace.project()?.root.clone();
@@ -106,7 +106,7 @@ impl Draft {
                     format!("{} is in prd.md and not in the rubric; the spec has it too", found.id)
                 }
             };
-            self.diagnostics.push(input.warning("prd-differs", &found.id, message));
+            self.diagnostics.push(input.warning(Code::PrdDiffers, &found.id, message));
         }
         let taken: HashSet<String> = all.iter().map(|fields| id_key(&id_of(fields))).collect();
         let mut spare = (1..).map(|number| format!("REQ-{number}")).filter(|id| !taken.contains(id));
@@ -122,7 +122,7 @@ impl Draft {
             });
             if id != original {
                 let message = format!("`{original}` is no id to specrun, so the spec calls it {id}");
-                self.diagnostics.push(input.warning("renamed", &original, message));
+                self.diagnostics.push(input.warning(Code::Renamed, &original, message));
             }
             self.kept_requirements.extend((!fields.is_empty()).then(|| (id.clone(), fields.into())));
             self.sections.push(Section { id, original, kind: Kind::Requirement, text: heading.line + "\n" });
@@ -146,7 +146,8 @@ impl Draft {
                 if matches!(kind, Kind::Other | Kind::Requirement) { Kind::Reference } else { kind },
                 "",
             )?;
-            let warning = input.warning("undescribed", id, format!("no vision.md beside the rubric describes {id}"));
+            let warning =
+                input.warning(Code::Undescribed, id, format!("no vision.md beside the rubric describes {id}"));
             self.diagnostics.push(warning.hint("write its words into the spec"));
             Some(place)
         })
@@ -167,18 +168,18 @@ impl Draft {
         let mut entry =
             convert(fields.clone()).map_err(|cause| input.refuse(&id, format!("{id} cannot be imported: {cause}")))?;
         if let Some(cause) = text_of(&entry.keys, "pending") {
-            let warning = input.warning("pending", &id, format!("{id} cannot be run, so it is pending: {cause}"));
+            let warning = input.warning(Code::Pending, &id, format!("{id} cannot be run, so it is pending: {cause}"));
             self.diagnostics.push(warning.hint("give it a check in the spec; its fields are under `meta`"));
         }
         self.diagnostics
-            .extend(entry.doubt().map(|doubt| input.warning("not-imported", &id, format!("{id}: {doubt}"))));
+            .extend(entry.doubt().map(|doubt| input.warning(Code::NotImported, &id, format!("{id}: {doubt}"))));
         let mut covered = Vec::new();
         for field in [link, "anchor"] {
             for value in listed(fields.get(field)) {
                 let name = value.as_str().unwrap_or_default();
                 let Some(place) = (if field == link { self.find(name) } else { self.anchor(name, input) }) else {
                     let message = format!("{id} does not cover its `{field}`, since nothing defines {value}");
-                    self.diagnostics.push(input.warning("not-imported", &id, message));
+                    self.diagnostics.push(input.warning(Code::NotImported, &id, message));
                     continue;
                 };
                 covered.push(place);

@@ -1,7 +1,7 @@
 //! A JSON file that is being imported, and the places in it.
 
 use super::Object;
-use crate::model::{Diagnostic, Error, Result, locate};
+use crate::model::{Code, Diagnostic, Error, Result, locate};
 use crate::project::tree::{Disk, read_text};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ impl Input {
     pub fn json(&self) -> Result<Value> {
         serde_json::from_str(self.text.trim_start_matches('\u{feff}')).map_err(|cause| {
             let message = format!("invalid JSON: {cause}");
-            Error::Invalid(vec![self.place(Diagnostic::error("invalid-json", cause.line(), message))])
+            Error::Invalid(vec![self.place(Diagnostic::error(Code::InvalidJson, cause.line(), message))])
         })
     }
 
@@ -42,10 +42,12 @@ impl Input {
     }
 
     pub fn refuse(&self, about: &str, message: String) -> Error {
-        Error::Invalid(vec![self.place(Diagnostic::error("invalid-rubric", self.line_of(about), message).focus(about))])
+        Error::Invalid(vec![
+            self.place(Diagnostic::error(Code::InvalidRubric, self.line_of(about), message).focus(about)),
+        ])
     }
 
-    pub fn warning(&self, code: &'static str, about: &str, message: String) -> Diagnostic {
+    pub fn warning(&self, code: Code, about: &str, message: String) -> Diagnostic {
         self.place(Diagnostic::warning(code, self.line_of(about), message).focus(about))
     }
 

@@ -2,7 +2,7 @@
 
 use super::assessment::{Assessment, attempts_of, combine};
 use super::{contract, records};
-use crate::model::{Fix, Gate, Outcome, Report, Result, Spec, Test, Verdict};
+use crate::model::{Code, Fix, Gate, Outcome, Report, Result, Spec, Test, Verdict};
 use crate::ops::baseline::review::{Baselines, Review};
 use crate::ops::baseline::{base::Base, open_goal, since::Since};
 use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
@@ -117,7 +117,7 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
             ..std::mem::take(outcome)
         };
     }
-    report.diagnostics.retain(|each| each.code != "ledger");
+    report.diagnostics.retain(|each| each.code != Code::Ledger);
     report.diagnostics.extend(findings.diagnostics.into_iter().chain(history.ledger.damage.iter().cloned()));
     (report.gaps, report.waivers) = (Some(findings.gaps), findings.waivers);
     warn_of_false_ticks(&mut report);

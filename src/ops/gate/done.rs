@@ -2,7 +2,7 @@
 
 use super::assess::{GateRequest, assess_all};
 use super::assessment::{Assessment, combine};
-use crate::model::{Completion, Criterion, Diagnostic, Error, Level, Report, Result, Spec, Status, Verdict};
+use crate::model::{Code, Completion, Criterion, Diagnostic, Error, Level, Report, Result, Spec, Status, Verdict};
 use crate::ops::actor::{Actor, substantial};
 use crate::ops::baseline::open_goal;
 use crate::ops::run::Observer;
@@ -188,7 +188,7 @@ pub fn notify(report: &Report, json: &str) -> Vec<Diagnostic> {
         )
         .err()?;
         Some(Diagnostic::warning(
-            "notify",
+            Code::Notify,
             0,
             format!("the `{setting}` command failed: {}", crate::ops::actor::masked(&cause)),
         ))

@@ -1,7 +1,7 @@
 //! `status` and `log`: what the ledger holds.
 
 use crate::model::text::count;
-use crate::model::{Check, LogLine, Outcome, Report, Result, Status, Test};
+use crate::model::{Check, Code, LogLine, Outcome, Report, Result, Status, Test};
 use crate::ops::run::{Request, report_of, tests_if_any};
 use crate::ops::targets::by_root;
 use crate::plan::{Filter, History};
@@ -24,7 +24,7 @@ pub fn status(workspace: &Workspace, request: &Request) -> Result<Report> {
                 test.settled.clone().filter(|_| is_decided_now || !matches!(test.criterion.check, Check::Builtin(_)));
             report.outcomes[place] = if is_decided_now { settled } else { last.or(settled) }.unwrap_or_else(never);
         }
-        report.diagnostics.retain(|each| each.code != "ledger" || !each.location.starts_with(&project.root));
+        report.diagnostics.retain(|each| each.code != Code::Ledger || !each.location.starts_with(&project.root));
         report.diagnostics.extend(history.ledger.damage);
     }
     Ok(Report { is_retrospect: true, ..report })

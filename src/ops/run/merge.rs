@@ -1,8 +1,8 @@
 //! `merge`: the JSON reports of all partitions as one report. It needs no spec, and runs nothing.
 
 use crate::model::{
-    Catalog, Criterion, Definition, Diagnostic, DiffLine, Error, Excerpt, Fault, Fence, IdEntry, IdRef, Kind, Outcome,
-    Partition, Report, Result, Severity, Side, Spec, Status, Test, Waiver,
+    Catalog, Code, Criterion, Definition, Diagnostic, DiffLine, Error, Excerpt, Fault, Fence, IdEntry, IdRef, Kind,
+    Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test, Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -235,6 +235,6 @@ fn diagnostic(json: &Value, root: &Path) -> Diagnostic {
         hint: maybe_text(&json["hint"]),
         location: root.join(&file),
         file,
-        ..Diagnostic::error(text(&json["code"]).leak(), line, text(&json["message"]))
+        ..Diagnostic::error(Code::named(&text(&json["code"])).unwrap_or(Code::Usage), line, text(&json["message"]))
     }
 }

@@ -5,7 +5,7 @@ pub mod merge;
 pub mod rerun;
 mod update;
 
-use crate::model::{Check, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
+use crate::model::{Check, Code, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
 use crate::ops::actor::Actor;
 use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, History, Survey};
@@ -132,7 +132,7 @@ pub(super) fn warn_of_false_ticks(report: &mut Report) {
         let (catalog, definition) = (&entry.catalog, entry.definition());
         let Some(test) = failing.get(&catalog.id_of(definition)) else { continue };
         let warning = Diagnostic::warning(
-            "false-tick",
+            Code::FalseTick,
             definition.line,
             format!("{} is ticked, but {} fails", definition.id, test.name),
         );

@@ -3,7 +3,7 @@
 use super::reader;
 use super::supports;
 use crate::model::text::slug;
-use crate::model::{Criterion, Definition, Diagnostic, Fence, IdRef, Role, Settings, Severity};
+use crate::model::{Code, Criterion, Definition, Diagnostic, Fence, IdRef, Role, Settings, Severity};
 use crate::parse::ids::position::Layout;
 use crate::parse::markdown::info::{self, Info, Reading};
 use crate::parse::markdown::language::{is_like_language, kind_of, unknown_language};
@@ -60,7 +60,8 @@ impl Document<'_> {
             if !raw.is_closed {
                 let closing = raw.mark.to_string().repeat(raw.length);
                 let hint = format!("end it with a line that holds only {closing}, indented as its opening is");
-                problems.push(Diagnostic::error("unclosed-fence", raw.line, "this fence is never closed").hint(hint));
+                problems
+                    .push(Diagnostic::error(Code::UnclosedFence, raw.line, "this fence is never closed").hint(hint));
                 continue;
             }
             let fence = || Fence { line: raw.line, end_line: raw.end_line, body: raw.body.clone() };
@@ -130,15 +131,15 @@ fn name(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
             Diagnostic::error(code, criterion.line_of("id"), message).focus(&id).hint(hint)
         };
         if RESERVED.contains(&id.as_str()) {
-            problems.push(problem("reserved-id", format!("the id `{id}` is specrun's own"), "choose another"));
+            problems.push(problem(Code::ReservedId, format!("the id `{id}` is specrun's own"), "choose another"));
         } else if id.contains("::") || id.contains(|c: char| c.is_control() || "*[]".contains(c)) {
             problems.push(problem(
-                "invalid-value",
+                Code::InvalidValue,
                 format!("`{id}` cannot name a test"),
                 "leave out `::`, `*`, `[`, `]` and line breaks",
             ));
         } else if !taken.insert(id.clone()) {
-            problems.push(problem("duplicate-id", format!("two criteria have the id `{id}`"), "give each its own"));
+            problems.push(problem(Code::DuplicateId, format!("two criteria have the id `{id}`"), "give each its own"));
         }
         criterion.id = id;
     }

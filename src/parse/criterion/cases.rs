@@ -1,14 +1,14 @@
 //! `cases`: the rows that each make a test of one criterion.
 
 use crate::model::text::is_variable;
-use crate::model::{Case, Diagnostic, MAX_CASES};
+use crate::model::{Case, Code, Diagnostic, MAX_CASES};
 use crate::parse::markdown::outline::{Row, unmarked};
 use crate::parse::values::{Read, invalid, mapping, verbatim};
 use crate::parse::yaml::{Data, Node};
 use std::collections::HashSet;
 
 fn problem(line: usize, message: String, hint: &str) -> Box<Diagnostic> {
-    Box::new(Diagnostic::error("cases", line, message).hint(hint))
+    Box::new(Diagnostic::error(Code::Cases, line, message).hint(hint))
 }
 
 /// Reads the value of `cases`. `table` is the one just before the fence.

@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use crate::model::keys::CRITERION;
 use crate::model::text::suggest;
-use crate::model::{Builtin, Case, Check, Criterion, Diagnostic, Fence, FrontMatter, Judge, Keys, Settings};
+use crate::model::{Builtin, Case, Check, Code, Criterion, Diagnostic, Fence, FrontMatter, Judge, Keys, Settings};
 use crate::parse::yaml::Node;
 
 const STANDARD_TYPES: [(&str, &[&str]); 6] = [
@@ -36,7 +36,7 @@ pub fn define(name: &str, node: &Node, problems: &mut Vec<Diagnostic>) -> Criter
     let criterion = reader.finish(None, &Settings::default());
     for key in ["id", "level", "pending", "covers", "use"].into_iter().filter(|key| criterion.keys.has(key)) {
         let problem = Diagnostic::error(
-            "misplaced-key",
+            Code::MisplacedKey,
             criterion.line_of(key),
             format!("the named check `{name}` cannot have `{key}`"),
         );
@@ -68,10 +68,10 @@ fn built_in(name: &str) -> Option<Criterion> {
             ..Criterion::default()
         });
     }
-    let builtin = Builtin::ALL.into_iter().find(|builtin| builtin.name() == name)?;
+    let builtin = Builtin::named(name)?;
     keys.0.insert("timeout", (30 * 60_000).into());
     keys.0.extend((builtin == Builtin::Coverage).then(|| ("min", 80.0.into())));
-    Some(Criterion { keys, text: builtin.text().to_owned(), check: Check::Builtin(builtin), ..Criterion::default() })
+    Some(Criterion { keys, text: builtin.doc().to_owned(), check: Check::Builtin(builtin), ..Criterion::default() })
 }
 
 /// The check of this name, as a criterion that stands at `line` of the spec.
@@ -85,7 +85,7 @@ pub fn find(name: &str, settings: &Settings, line: usize) -> Result<Criterion, B
         Some(scan)
     };
     let refuse = |message: String, hint: String| {
-        Box::new(Diagnostic::error("unknown-check", line, message).focus(name).hint(hint))
+        Box::new(Diagnostic::error(Code::UnknownCheck, line, message).focus(name).hint(hint))
     };
     let mut criterion = known(name).or_else(bounded).ok_or_else(|| {
         let names = settings.checks.keys().map(String::as_str).chain(Builtin::ALL.map(Builtin::name)).chain(["review"]);
@@ -143,7 +143,7 @@ pub fn for_spec(
             _ if named.iter().any(|other| other.id == *name) => {}
             Ok(_) if criteria.iter().any(|other| other.id == *name) => {
                 let problem = Diagnostic::error(
-                    "duplicate-id",
+                    Code::DuplicateId,
                     front.checks_line,
                     format!("a criterion has the id `{name}` too"),
                 );

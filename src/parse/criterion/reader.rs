@@ -4,7 +4,7 @@ use super::cases;
 use super::rules;
 use super::transcript;
 use crate::model::keys::{self, CHECKS, CRITERION, Key, Shape};
-use crate::model::{Check, Criterion, Diagnostic, Fence, Judge, Script, Settings};
+use crate::model::{Check, Code, Criterion, Diagnostic, Fence, Judge, Script, Settings};
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::BodyKind;
 use crate::parse::markdown::outline::Row;
@@ -35,20 +35,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn error(&mut self, code: &'static str, line: usize, message: String, hint: &str) {
+    fn error(&mut self, code: Code, line: usize, message: String, hint: &str) {
         self.problems.push(Diagnostic::error(code, line, message).hint(hint));
     }
 
     pub fn read_info(&mut self, info: &Info) {
         let line = self.criterion.line();
         if info.has_open_quote {
-            self.error("invalid-value", line, "a quote is never closed".to_owned(), "write key=\"a value\"");
+            self.error(Code::InvalidValue, line, "a quote is never closed".to_owned(), "write key=\"a value\"");
         }
         for (name, is_bare, node) in info.nodes(line) {
             let takes_value = keys::find(self.table, name).is_some_and(|key| !key.shape.may_stand_bare());
             if is_bare && takes_value {
                 let hint = format!("write {name}=VALUE, with no space around `=`");
-                self.error("missing-value", line, format!("`{name}` has no value"), &hint);
+                self.error(Code::MissingValue, line, format!("`{name}` has no value"), &hint);
             } else if matches!(name, "inputs" | "in") {
                 self.set(name, &values::globs_between_commas(&node), "give it once");
             } else {
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
         if let Some(first) = self.criterion.key_lines.insert(key.name, node.line) {
             // The YAML reader has reported a key that its own text repeats.
             if first == self.criterion.line() {
-                self.error("duplicate-key", node.line, format!("`{name}` is given twice"), hint_if_twice);
+                self.error(Code::DuplicateKey, node.line, format!("`{name}` is given twice"), hint_if_twice);
             }
         } else if let Some(value) = keep(values::read(key, node), self.problems) {
             match key.name {
@@ -90,7 +90,12 @@ impl<'a> Reader<'a> {
 
     fn empty_body(&mut self) {
         let hint = "write its check; until there is one, use a `yaml criterion` with `pending: the reason`";
-        self.error("empty-body", self.criterion.line(), "this criterion is empty, or only comments".to_owned(), hint);
+        self.error(
+            Code::EmptyBody,
+            self.criterion.line(),
+            "this criterion is empty, or only comments".to_owned(),
+            hint,
+        );
     }
 
     /// Settles the check from the keys that were stated, and lays the defaults under them.
@@ -101,7 +106,7 @@ impl<'a> Reader<'a> {
         let name = checks.first().copied().unwrap_or_default();
         if let Some(second) = checks.get(1) {
             let message = format!("this criterion has two checks: `{name}` and `{second}`");
-            self.error("two-checks", self.criterion.line_of(second), message, "give each its own block");
+            self.error(Code::TwoChecks, self.criterion.line_of(second), message, "give each its own block");
         }
         let goes_with_check = |key: &str| {
             keys::find(CRITERION, key).is_some_and(|key| key.checks.is_empty() || key.checks.contains(&name))
@@ -110,7 +115,7 @@ impl<'a> Reader<'a> {
             if checks.len() == 1 && !goes_with_check(key) {
                 let owners = keys::find(CRITERION, key).map(|key| key.checks.join("` or `")).unwrap_or_default();
                 let hint = format!("it goes with `{owners}`; remove it, or change the check");
-                self.error("misplaced-key", at, format!("`{key}` means nothing to a {name} check"), &hint);
+                self.error(Code::MisplacedKey, at, format!("`{key}` means nothing to a {name} check"), &hint);
             }
         }
         let stated = std::mem::take(&mut self.criterion.keys);
@@ -133,7 +138,7 @@ impl<'a> Reader<'a> {
         };
         if checks.is_empty() && self.criterion.pending().is_none() {
             let hint = format!("add one of {}; or mark it `pending`", CHECKS.join(", "));
-            self.error("no-check", line, "this criterion checks nothing".to_owned(), &hint);
+            self.error(Code::NoCheck, line, "this criterion checks nothing".to_owned(), &hint);
         }
         self.check_text();
         rules::check(&mut self.criterion, self.problems);
@@ -162,7 +167,7 @@ impl<'a> Reader<'a> {
         for (line, text) in expected {
             if let Some(Err(cause)) = text.trim_end().strip_suffix(" (re)").map(check_regex) {
                 let problem =
-                    Diagnostic::error("invalid-value", line, format!("this is no regular expression: {cause}"));
+                    Diagnostic::error(Code::InvalidValue, line, format!("this is no regular expression: {cause}"));
                 self.problems.push(problem.hint("put `\\` before a sign that is text"));
             }
         }
@@ -180,45 +185,44 @@ pub fn parse(
     let (body, first_line) = (fence.body.clone(), fence.line + 1);
     let mut reader = Reader { rows, ..Reader::new(CRITERION, fence, problems) };
     reader.read_info(info);
-    let body_check =
-        match kind {
-            BodyKind::Script => {
-                reader.criterion.keys.0.insert("run", body.clone().into());
-                Some(("run", Check::Run(Script { text: body, line: first_line })))
+    let body_check = match kind {
+        BodyKind::Script => {
+            reader.criterion.keys.0.insert("run", body.clone().into());
+            Some(("run", Check::Run(Script { text: body, line: first_line })))
+        }
+        BodyKind::Transcript => {
+            let before = reader.problems.len();
+            let steps = transcript::parse(&body, first_line, reader.problems);
+            if steps.is_empty() && reader.problems.len() == before {
+                reader.empty_body();
             }
-            BodyKind::Transcript => {
-                let before = reader.problems.len();
-                let steps = transcript::parse(&body, first_line, reader.problems);
-                if steps.is_empty() && reader.problems.len() == before {
-                    reader.empty_body();
-                }
-                Some(("transcript", Check::Transcript(steps)))
+            Some(("transcript", Check::Transcript(steps)))
+        }
+        BodyKind::Program => {
+            if body
+                .lines()
+                .map(str::trim)
+                .all(|line| line.is_empty() || line.starts_with('#') || line.starts_with("//"))
+            {
+                reader.empty_body();
             }
-            BodyKind::Program => {
-                if body
-                    .lines()
-                    .map(str::trim)
-                    .all(|line| line.is_empty() || line.starts_with('#') || line.starts_with("//"))
-                {
-                    reader.empty_body();
-                }
-                settings
-                    .interpreter(&info.language)
-                    .map(|interpreter| ("run", Check::Program(interpreter, Script { text: body, line: first_line })))
+            settings
+                .interpreter(&info.language)
+                .map(|interpreter| ("run", Check::Program(interpreter, Script { text: body, line: first_line })))
+        }
+        BodyKind::Yaml => {
+            match yaml::parse(&body, first_line, reader.problems) {
+                Some(node) if node.is_blank() => reader.empty_body(),
+                Some(node) => reader.read_mapping(&node),
+                None => {}
             }
-            BodyKind::Yaml => {
-                match yaml::parse(&body, first_line, reader.problems) {
-                    Some(node) if node.is_blank() => reader.empty_body(),
-                    Some(node) => reader.read_mapping(&node),
-                    None => {}
-                }
-                if reader.problems.last().is_some_and(|last| {
-                    last.line >= first_line - 1 && matches!(last.code, "empty-body" | "invalid-yaml")
-                }) {
-                    return reader.criterion;
-                }
-                None
+            if reader.problems.last().is_some_and(|last| {
+                last.line >= first_line - 1 && matches!(last.code, Code::EmptyBody | Code::InvalidYaml)
+            }) {
+                return reader.criterion;
             }
-        };
+            None
+        }
+    };
     reader.finish(body_check, settings)
 }

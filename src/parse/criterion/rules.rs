@@ -1,7 +1,7 @@
 //! What the keys of one criterion must satisfy together.
 
 use crate::model::text::substitute;
-use crate::model::{Check, Criterion, Diagnostic, Globs};
+use crate::model::{Check, Code, Criterion, Diagnostic, Globs};
 use crate::parse::values::{check_regex, is_json_pointer, stays_inside};
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     fill_rows(criterion);
     let keys = &criterion.keys;
     let mut refuse = |key: &str, message: String, hint: &str| {
-        problems.push(Diagnostic::error("invalid-value", criterion.line_of(key), message).hint(hint));
+        problems.push(Diagnostic::error(Code::InvalidValue, criterion.line_of(key), message).hint(hint));
     };
     if let Some(folder) = keys.text("copy").filter(|folder| !stays_inside(folder)) {
         refuse("copy", format!("`{folder}` leads outside the root"), "name a folder of the project");

@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use crate::model::keys::{FIXTURE, SERVICE, SETUP};
 use crate::model::text::is_variable;
-use crate::model::{Criterion, Diagnostic, Fence, Role, Script, Settings, Support};
+use crate::model::{Code, Criterion, Diagnostic, Fence, Role, Script, Settings, Support};
 use crate::parse::ids::position::Layout;
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::{BodyKind, kind_of, unknown_language};
@@ -33,7 +33,7 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
             || Path::new(path).file_name().is_none()
         {
             let hint = "a fixture is written in the criterion's temporary folder; give the path of a file below it";
-            problems.push(error("path-outside", format!("`{path}` cannot be a fixture's path"), hint).focus(path));
+            problems.push(error(Code::PathOutside, format!("`{path}` cannot be a fixture's path"), hint).focus(path));
         }
         *path = crate::model::text::tidy(Path::new(path)).to_string_lossy().into_owned();
         return support;
@@ -43,28 +43,32 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
         Some(BodyKind::Program) => support.interpreter = settings.interpreter(&info.language),
         Some(_) => {
             let hint = format!("write `sh {role}`; for prose, give the fence another language");
-            problems.push(error("unknown-language", format!("a {role} is a script or a program"), &hint));
+            problems.push(error(Code::UnknownLanguage, format!("a {role} is a script or a program"), &hint));
         }
         None => problems.push(unknown_language(&info.language, &info.role, settings, line)),
     }
     if shell::is_blank(&support.body.text) {
-        problems.push(error("empty-body", format!("this {role} is empty, or only comments"), "fill it, or remove it"));
+        problems.push(error(
+            Code::EmptyBody,
+            format!("this {role} is empty, or only comments"),
+            "fill it, or remove it",
+        ));
     }
     if support.role == Role::Setup && support.keys.has("timeout") && !support.is_shared() {
         let hint = "it runs within the criterion's time, so give that the `timeout`";
-        problems.push(error("invalid-value", "only a `shared` setup has a time limit of its own".to_owned(), hint));
+        problems.push(error(Code::InvalidValue, "only a `shared` setup has a time limit of its own".to_owned(), hint));
     }
     if !is_variable(&support.port_variable()) {
         let message = format!("`{}` cannot name a service", support.name());
         problems.push(error(
-            "invalid-value",
+            Code::InvalidValue,
             message,
             "start with a letter, and go on with letters, digits, `-` and `_`",
         ));
     }
     if support.keys.text("ready-port").is_some_and(|port| !port.parse::<u16>().is_ok_and(|port| port > 0)) {
         problems.push(error(
-            "invalid-value",
+            Code::InvalidValue,
             "`ready-port` takes a port's number".to_owned(),
             "leave out the value to wait for $PORT",
         ));
@@ -90,7 +94,7 @@ pub fn attach(
             let message =
                 format!("the fixture on line {} has this path too, and applies to the same criteria", twin.line);
             problems.push(
-                Diagnostic::error("duplicate-fixture", support.line, message)
+                Diagnostic::error(Code::DuplicateFixture, support.line, message)
                     .hint("give each a heading, or a path, of its own"),
             );
         }
@@ -115,7 +119,7 @@ pub fn attach(
             if !ports.insert(service.port_variable()) && clashes.insert(service.line) {
                 let message = format!("another service of the same criterion has ${} too", service.port_variable());
                 problems.push(
-                    Diagnostic::error("duplicate-service", service.line, message).hint("give each its own `name=`"),
+                    Diagnostic::error(Code::DuplicateService, service.line, message).hint("give each its own `name=`"),
                 );
             }
         }
@@ -123,7 +127,7 @@ pub fn attach(
             let message =
                 "a fixture or `copy` moves this check to a temporary folder, where nearly everything is absent";
             let hint = "state `sandbox: true` to look there, or `sandbox: false` to look in the project";
-            problems.push(Diagnostic::error("absent-in-sandbox", criterion.line_of("absent"), message).hint(hint));
+            problems.push(Diagnostic::error(Code::AbsentInSandbox, criterion.line_of("absent"), message).hint(hint));
         }
     }
 }

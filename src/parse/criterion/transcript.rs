@@ -1,7 +1,7 @@
 //! The body of a `console` block: commands, each with its output and exit code.
 
 use crate::model::text::variable_at;
-use crate::model::{Diagnostic, Script, TranscriptStep};
+use crate::model::{Code, Diagnostic, Script, TranscriptStep};
 
 /// The command on a `$ ` line.
 pub fn command_on(line: &str) -> Option<&str> {
@@ -24,7 +24,7 @@ pub fn exit_on(line: &str) -> Option<&str> {
 pub fn parse(body: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> Vec<TranscriptStep> {
     let mut steps: Vec<TranscriptStep> = Vec::new();
     for (number, line) in (first_line..).zip(body.lines()) {
-        let error = |message: &str, hint: &str| Diagnostic::error("transcript", number, message).hint(hint);
+        let error = |message: &str, hint: &str| Diagnostic::error(Code::Transcript, number, message).hint(hint);
         if line.starts_with("$\u{a0}") || line.starts_with("$\t") {
             problems.push(error("a non-breaking space or a tab follows this `$`", "type a plain space after it"));
         } else if let Some(command) = command_on(line) {
@@ -54,7 +54,7 @@ fn take_exit(step: &mut TranscriptStep, problems: &mut Vec<Diagnostic>) {
         Ok(code) => step.exit = code.to_string(),
         Err(_) if variable_at(code).is_some() => step.exit = code.to_owned(),
         Err(_) => problems.push(
-            Diagnostic::error("transcript", step.output_line + last, format!("`{code}` is no exit code"))
+            Diagnostic::error(Code::Transcript, step.output_line + last, format!("`{code}` is no exit code"))
                 .hint("write a whole number from 0 to 255"),
         ),
     }

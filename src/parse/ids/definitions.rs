@@ -3,7 +3,7 @@
 use super::spelling::{self, Found, Place};
 use super::tables;
 use super::unread;
-use crate::model::{Definition, Diagnostic, Kind, id_key, id_prefix};
+use crate::model::{Code, Definition, Diagnostic, Kind, id_key, id_prefix};
 use crate::parse::markdown::outline::{Block, Content, Line, Outline, joined, unmarked};
 use crate::parse::yaml::Node;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -271,7 +271,7 @@ fn choose(candidates: Vec<Candidate>, problems: &mut Vec<Diagnostic>) -> Definit
             if *line != chosen.definition.line && (is_rival || differs) {
                 let message = format!("{id} is already defined on line {}", chosen.definition.line);
                 let hint = "give it an id of its own: only one of the two is tracked";
-                problems.push(Diagnostic::warning("duplicate-definition", *line, message).focus(id).hint(hint));
+                problems.push(Diagnostic::warning(Code::DuplicateDefinition, *line, message).focus(id).hint(hint));
             }
         }
         let same = || group.iter().map(|index| &candidates[*index]).filter(|each| !is_foreign(each));

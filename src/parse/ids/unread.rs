@@ -1,7 +1,7 @@
 //! Warns of what its author took for a definition and specrun does not, since it would never show as a gap.
 
 use super::spelling;
-use crate::model::{Definition, Diagnostic, id_key, id_prefix};
+use crate::model::{Code, Definition, Diagnostic, id_key, id_prefix};
 use crate::parse::markdown::outline::{Block, Content, Line};
 use regex::Regex;
 use std::collections::HashSet;
@@ -61,7 +61,7 @@ fn near_miss<'a>(lines: impl Iterator<Item = &'a Line>, defined: &[Definition]) 
     let (line, written, hint) = misses.next()?;
     let more = Some(misses.count()).filter(|more| *more > 0).map(|more| format!(", and neither do {more} more"));
     let message = format!("`{written}` defines no id here{}", more.unwrap_or_default());
-    Some(Diagnostic::warning("unread-id", line, message).focus(&written).hint(hint))
+    Some(Diagnostic::warning(Code::UnreadId, line, message).focus(&written).hint(hint))
 }
 
 /// Markdown takes the lines after an HTML tag for HTML, up to the next blank one.
@@ -70,7 +70,7 @@ fn swallowed(html: &[Line], defined: &[Definition]) -> Option<Diagnostic> {
     html.iter().find_map(|line| {
         let id = spelling::definition_in(&line.marked, spelling::Place::Paragraph, false)?.id;
         (spelling::is_known(id_prefix(&id)) && !known.contains(&id_key(&id))).then(|| {
-            Diagnostic::warning("unread-id", line.number, format!("`{id}` defines no id here"))
+            Diagnostic::warning(Code::UnreadId, line.number, format!("`{id}` defines no id here"))
                 .focus(&id)
                 .hint("this line counts as HTML: leave a blank line after the tag above it")
         })
@@ -87,7 +87,7 @@ fn only_mentions<'a>(lines: impl Iterator<Item = &'a Line>) -> Option<Diagnostic
         "start a heading, a list item or a table row with the id, as in `- {first}: what it says`; or name their file in `sources`"
     );
     (number >= 3).then(|| {
-        Diagnostic::warning("no-definitions", *line, format!("this file mentions {number} ids and defines none"))
+        Diagnostic::warning(Code::NoDefinitions, *line, format!("this file mentions {number} ids and defines none"))
             .focus(first)
             .hint(hint)
     })

@@ -1,6 +1,6 @@
 //! The front matter of a markdown file. Most of it belongs to other tools, and is left alone.
 
-use crate::model::Diagnostic;
+use crate::model::{Code, Diagnostic};
 use crate::parse::yaml::{self, Data, Node};
 
 const OWN_KEYS: [&str; 2] = ["specrun", "done-criteria"];
@@ -65,7 +65,7 @@ pub fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> FrontMatter {
 
     let Some(end) = end.filter(|_| opening == 0) else {
         if let Some((line, key, _)) = own_line {
-            let problem = Diagnostic::error("front-matter", line, format!("`{key}` is not inside front matter"));
+            let problem = Diagnostic::error(Code::FrontMatter, line, format!("`{key}` is not inside front matter"));
             problems
                 .push(problem.hint("front matter opens with `---` on the file's first line, and closes with `---`"));
         }
@@ -77,7 +77,7 @@ pub fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> FrontMatter {
             let key = text.trim_start_matches([' ', '[']).split(['=', ']', '.']).next().unwrap_or_default();
             if let Some(own) = OWN_KEYS.into_iter().find(|own| key.trim().trim_matches('"').replace('_', "-") == *own) {
                 front.addresses_specrun = true;
-                let problem = Diagnostic::error("front-matter", line, format!("`{own}` is not read in TOML"));
+                let problem = Diagnostic::error(Code::FrontMatter, line, format!("`{own}` is not read in TOML"));
                 problems.push(problem.hint("write the front matter as YAML, between `---` lines"));
             }
         }
@@ -100,7 +100,7 @@ pub fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> FrontMatter {
             let entries = plain_keys(inner, first_line).filter(|(_, key, _)| !OWN_KEYS.contains(key)).map(entry);
             front.keys = Node::new(first_line, Data::Map(entries.collect()));
             if let (Some((line, ..)), true) = (own_line, found.is_empty()) {
-                let problem = Diagnostic::error("front-matter", line, "this front matter is no YAML mapping");
+                let problem = Diagnostic::error(Code::FrontMatter, line, "this front matter is no YAML mapping");
                 found.push(problem.hint("write each key with a plain colon and a plain space: `key: value`"));
             }
             front.unreadable = found.first().filter(|_| own_line.is_none()).cloned();
@@ -110,15 +110,15 @@ pub fn parse(text: &str, problems: &mut Vec<Diagnostic>) -> FrontMatter {
         let Some(own) = own_key_like(key) else { continue };
         front.addresses_specrun = true;
         if own != key {
-            let problem = Diagnostic::error("near-miss", value.line, format!("`{key}` is not read"));
+            let problem = Diagnostic::error(Code::NearMiss, value.line, format!("`{key}` is not read"));
             found.push(problem.focus(key).hint(format!("did you mean `{own}`?")));
         }
     }
     if front.addresses_specrun {
         let owner = |line: usize| front.keys.entries().take_while(|(_, value)| value.line <= line).last();
         let is_ours = |problem: &Diagnostic| {
-            problem.code == "invalid-yaml"
-                || problem.code == "front-matter"
+            problem.code == Code::InvalidYaml
+                || problem.code == Code::FrontMatter
                 || owner(problem.line).is_none_or(|(key, _)| own_key_like(key).is_some())
         };
         problems.extend(found.into_iter().filter(is_ours));
@@ -155,7 +155,7 @@ pub fn valid_keys(text: &str) -> Result<Vec<String>, String> {
     let mut problems = Vec::new();
     let keys: Vec<String> =
         yaml::parse(inner, 2, &mut problems).iter().flat_map(Node::entries).map(|(key, _)| key.to_owned()).collect();
-    match problems.iter().find(|problem| problem.code != "yaml-tag") {
+    match problems.iter().find(|problem| problem.code != Code::YamlTag) {
         Some(problem) => Err(format!("line {}: {}", problem.line, problem.message)),
         None if keys.is_empty() => Err("its front matter has no key".to_owned()),
         None => Ok(keys),
@@ -166,7 +166,7 @@ pub fn valid_keys(text: &str) -> Result<Vec<String>, String> {
 pub fn misplaced_settings(keys: &Node) -> impl Iterator<Item = Diagnostic> {
     const NAMES: [&str; 6] = ["scope", "out-of-scope", "protect", "policy", "waivers", "delivers"];
     keys.entries().filter(|(key, value)| NAMES.contains(key) && value.text().is_none()).map(|(key, value)| {
-        Diagnostic::warning("misplaced-setting", value.line, format!("specrun does not read `{key}` here"))
+        Diagnostic::warning(Code::MisplacedSetting, value.line, format!("specrun does not read `{key}` here"))
             .focus(key)
             .hint("if it is meant for specrun, move it under `specrun:`")
     })

@@ -1,7 +1,7 @@
 //! A fence's info string: `language role [key=value | key="a value" | flag]...`.
 
 use crate::model::keys::{self, CRITERION};
-use crate::model::{Diagnostic, Role};
+use crate::model::{Code, Diagnostic, Role};
 use crate::parse::yaml::Node;
 
 #[derive(Debug)]
@@ -44,7 +44,7 @@ impl NearMiss {
         let example = if *meant == "fixture" { "json fixture=PATH".to_owned() } else { format!("sh {meant}") };
         let hint = format!("write the language, a space and the role, as in `{example}`; for prose, remove `{word}`");
         let message = format!("this fence looks like a {meant} but is none, so it would never run");
-        Diagnostic::error("near-miss", line, message).focus(word).hint(hint)
+        Diagnostic::error(Code::NearMiss, line, message).focus(word).hint(hint)
     }
 }
 

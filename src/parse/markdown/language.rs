@@ -1,7 +1,7 @@
 //! The languages in which a block can be written.
 
 use crate::model::text::{nearest, suggest};
-use crate::model::{Diagnostic, Role, Settings};
+use crate::model::{Code, Diagnostic, Role, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BodyKind {
@@ -37,7 +37,7 @@ pub fn unknown_language(language: &str, role: &Role, settings: &Settings, line: 
     let known =
         LANGUAGES.iter().map(|(name, _)| *name).chain(["python", "js"]).chain(named.iter().map(|(name, _)| *name));
     let hint = format!("{} (the `interpreters` setting adds more)", suggest(language, known));
-    Diagnostic::error("unknown-language", line, format!("a {} cannot be written in `{}`", role.name(), language))
+    Diagnostic::error(Code::UnknownLanguage, line, format!("a {} cannot be written in `{}`", role.name(), language))
         .focus(language)
         .hint(hint)
 }

@@ -1,6 +1,6 @@
 //! A markdown file as the flat list of its headings, paragraphs, tables and fences.
 
-use crate::model::{Diagnostic, MAX_NESTING};
+use crate::model::{Code, Diagnostic, MAX_NESTING};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -126,10 +126,10 @@ pub fn parse(text: &str, start: usize, problems: &mut Vec<Diagnostic>) -> Outlin
             Event::End(TagEnd::Item | TagEnd::BlockQuote(_)) => depth -= 1,
             _ => {}
         }
-        if depth == MAX_NESTING + 1 && !problems.iter().any(|problem| problem.code == "too-deep") {
+        if depth == MAX_NESTING + 1 && !problems.iter().any(|problem| problem.code == Code::TooDeep) {
             let message = format!("lists and quotes nest more than {MAX_NESTING} deep here");
             let line = builder.outline.line_at(range.start);
-            problems.push(Diagnostic::error("too-deep", line, message).hint("flatten them"));
+            problems.push(Diagnostic::error(Code::TooDeep, line, message).hint("flatten them"));
         }
         builder.take(event, range, is_verbatim);
     }

@@ -5,8 +5,8 @@
 
 use super::info::{self, Reading};
 use super::outline::{Outline, RawFence};
-use crate::model::Diagnostic;
 use crate::model::Role;
+use crate::model::{Code, Diagnostic};
 use std::ops::Range;
 
 pub struct Opening {
@@ -55,7 +55,7 @@ pub fn check(text: &str, outline: &Outline, problems: &mut Vec<Diagnostic>) -> b
         let around =
             fences.get(fences.partition_point(|fence| fence.end_line < number)).filter(|fence| fence.line <= number);
         let swallowed = |hint: String| {
-            Diagnostic::error("swallowed-fence", number, "markdown does not see a fence here, so it would never run")
+            Diagnostic::error(Code::SwallowedFence, number, "markdown does not see a fence here, so it would never run")
                 .hint(hint)
         };
         let is_quoted =
@@ -67,7 +67,7 @@ pub fn check(text: &str, outline: &Outline, problems: &mut Vec<Diagnostic>) -> b
             // Inside a fence, only a line that could open one is of interest.
             Some(_) if line[..opening.column].contains(char::is_alphabetic) => continue,
             Some(fence) if fence.is_closed && fence.mark != opening.mark => Diagnostic::warning(
-                "example-fence",
+                Code::ExampleFence,
                 number,
                 "this is inside another fence, so it is an example and does not run",
             )
@@ -77,7 +77,7 @@ pub fn check(text: &str, outline: &Outline, problems: &mut Vec<Diagnostic>) -> b
                 fence.line
             )),
             None if contains(&outline.comments, offset).is_some() => Diagnostic::warning(
-                "switched-off",
+                Code::SwitchedOff,
                 number,
                 "this block is inside an HTML comment, so it is switched off",
             )

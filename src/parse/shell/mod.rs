@@ -9,7 +9,7 @@ mod words;
 pub use strength::{Strength, strength};
 pub use tree::SyntaxError;
 
-use crate::model::{Diagnostic, Script};
+use crate::model::{Code, Diagnostic, Script};
 use std::ops::Range;
 use tree::{Command, Form, List, Pipeline};
 
@@ -88,7 +88,7 @@ pub fn warnings(script: &Script) -> Vec<Diagnostic> {
     let statements = statements(&script.text).unwrap_or_default();
     let warn = |offset: &usize| {
         Diagnostic::warning(
-            "idle-negation",
+            Code::IdleNegation,
             line_at(script, *offset),
             "this `!` is inside a block, where it cannot stop the script",
         )
