@@ -1,5 +1,7 @@
-//! The tables of keys in docs/ are those of `keys.rs`. `UPDATE_DOCS=1 cargo test --lib reference` rewrites them.
+//! The tables of keys and codes in docs/ are those of `keys.rs` and `code.rs`.
+//! `UPDATE_DOCS=1 cargo test --lib reference` rewrites them.
 
+use super::Code;
 use super::keys::{self, Key};
 use regex::{Captures, Regex};
 use std::path::{Path, PathBuf};
@@ -17,18 +19,29 @@ fn table(name: &str) -> &'static [Key] {
     }
 }
 
-fn render(name: &str) -> String {
-    let row = |key: &Key| format!("| `{}` | {} |\n", key.name, key.doc.replace('|', "\\|"));
-    let rows: String = table(name).iter().map(row).collect();
+fn row(name: &str, doc: &str) -> String {
+    format!("| `{name}` | {} |\n", doc.replace('|', "\\|"))
+}
+
+fn render_codes() -> String {
+    let mut codes = Code::ALL;
+    codes.sort_by_key(|code| code.name());
+    let rows: String = codes.iter().map(|code| row(code.name(), code.doc())).collect();
+    format!("<!-- codes -->\n| Code | What is wrong, and what to do |\n|---|---|\n{rows}<!-- /codes -->")
+}
+
+fn render_keys(name: &str) -> String {
+    let rows: String = table(name).iter().map(|key| row(key.name, key.doc)).collect();
     format!("<!-- keys:{name} -->\n| Key | Meaning |\n|---|---|\n{rows}<!-- /keys -->")
 }
 
-/// The page with each of its tables made current, and how many it has.
-fn refresh(page: &str) -> (String, usize) {
-    let marked = Regex::new(r"(?s)<!-- keys:(\S+) -->.*?<!-- /keys -->").unwrap();
-    let count = marked.find_iter(page).count();
-    assert_eq!(count, page.matches("<!-- keys:").count(), "a table of keys lacks its `<!-- /keys -->`");
-    (marked.replace_all(page, |found: &Captures| render(&found[1])).into_owned(), count)
+/// The page with each of its tables made current.
+fn refresh(page: &str) -> String {
+    let marked = Regex::new(r"(?s)<!-- keys:(\S+) -->.*?<!-- /keys -->|<!-- codes -->.*?<!-- /codes -->").unwrap();
+    let opened = page.matches("<!-- keys:").count() + page.matches("<!-- codes -->").count();
+    assert_eq!(marked.find_iter(page).count(), opened, "a table lacks its closing marker");
+    let render = |found: &Captures| found.get(1).map_or_else(render_codes, |name| render_keys(name.as_str()));
+    marked.replace_all(page, render).into_owned()
 }
 
 /// The markdown files in a folder, at any depth.
@@ -39,18 +52,23 @@ fn pages(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_stale_table_is_rewritten_and_the_rest_is_kept() {
-    let (page, _) = refresh("before\n<!-- keys:service -->\n| `gone` | Old. |\n<!-- /keys -->\nafter\n");
+    let page = refresh("before\n<!-- keys:service -->\n| `gone` | Old. |\n<!-- /keys -->\nafter\n");
     assert!(page.starts_with("before\n<!-- keys:service -->\n") && page.ends_with("<!-- /keys -->\nafter\n"));
     assert!(page.contains("| `ready-port` |") && !page.contains("gone"));
+
+    let page = refresh("<!-- codes -->\n| `retired` | Old. |\n<!-- /codes -->\nafter\n");
+    assert!(
+        page.contains("| `near-miss` |") && !page.contains("retired") && page.ends_with("<!-- /codes -->\nafter\n")
+    );
 }
 
 #[test]
 fn the_tables_in_the_docs_are_current() {
-    let (mut stale, mut tables) = (Vec::new(), 0);
+    let (mut stale, mut manual) = (Vec::new(), String::new());
     for file in pages(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")) {
         let page = std::fs::read_to_string(&file).unwrap();
-        let (current, count) = refresh(&page);
-        tables += count;
+        let current = refresh(&page);
+        manual += &page;
         if current == page {
             continue;
         }
@@ -59,6 +77,6 @@ fn the_tables_in_the_docs_are_current() {
             false => stale.push(file),
         }
     }
-    assert!(tables > 0, "docs/ has no table of keys");
+    assert!(manual.contains("<!-- keys:") && manual.contains("<!-- codes -->"), "docs/ lacks the keys or the codes");
     assert!(stale.is_empty(), "stale tables in {stale:?}; run `UPDATE_DOCS=1 cargo test --lib reference`");
 }
