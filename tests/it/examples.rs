@@ -72,9 +72,10 @@ fn notes_passes_until_a_restart_loses_them() {
     assert_eq!(run(&notes).exits(1).each("status"), expected);
 }
 
-/// A copy of examples/notes whose specs are the four-backtick examples of a page in docs/.
+/// A copy of examples/notes whose specs are the four-backtick examples of a page in docs/reference/.
 fn examples_of(page: &str) -> Project {
-    let (project, text) = (copy_of("notes"), std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap());
+    let (project, text) =
+        (copy_of("notes"), std::fs::read_to_string(format!("{CHECKOUT}/docs/reference/{page}.md")).unwrap());
     std::fs::remove_dir_all(project.root.join("docs")).unwrap();
     for (index, rest) in text.split("\n````markdown\n").skip(1).enumerate() {
         project.write(&format!("{page}-{index}.spec.md"), format!("{}\n", rest.split_once("\n````\n").unwrap().0));
@@ -93,16 +94,4 @@ fn the_examples_in_the_reference_pass() {
         assert!(!project.has(&format!("{page}-{}.spec.md", files.len())), "an example in {page} has no criterion");
         assert!(ran.each("status").iter().all(|status| status == "passed"), "{}", ran.text);
     }
-}
-
-#[test]
-#[ignore = "needs python3 and curl"]
-fn each_recipe_passes_until_the_program_breaks_it() {
-    let project = examples_of("recipes");
-    assert_eq!(run(&project).exits(0).each("status"), ["passed"; 6]);
-
-    edit(&project, "notes.py", "notes: {error}", "oops: {error}");
-    edit(&project, "notes.py", "HTTPStatus.CREATED", "HTTPStatus.GONE");
-    edit(&project, "notes.py", "execute(\"SELECT id", "execute(f\"SELECT id");
-    assert_eq!(run(&project).exits(1).each("status"), ["passed", "failed", "failed", "failed", "failed", "passed"]);
 }

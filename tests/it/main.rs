@@ -28,6 +28,7 @@ mod ledger;
 mod limits;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod manual;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod named;
