@@ -41,7 +41,7 @@ mod tools;
 
 pub use harness::{Harness, harness};
 
-/// The `specrun` command. It is public only so that the binary can call it.
+/// The `specrun` command. It is public only so that the binary can call it, and the tests can read its flags.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as cli_main;
+pub use cli::{definition as cli_definition, main as cli_main};

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 #[derive(Debug, Subcommand)]
 pub enum GoalCommand {
-    /// Pin a spec and its criteria as they are now, or some commands
+    /// Make a spec as it is now, or some commands, the goal
     Set {
         /// The spec
         #[arg(value_name = "PATH")]
@@ -32,11 +32,11 @@ pub enum GoalCommand {
         #[command(flatten)]
         acting: Acting,
     },
-    /// Show the open goal and what is left
+    /// Show the open goal and what is left to do
     Show,
-    /// Give the open goal up; a person's act
+    /// Give up the open goal; only a person can do this
     Abandon {
-        /// Why
+        /// Why the goal is given up
         #[arg(long, value_name = "TEXT")]
         reason: String,
         #[command(flatten)]
@@ -46,14 +46,14 @@ pub enum GoalCommand {
 
 #[derive(Debug, Args)]
 pub struct HostFlag {
-    /// The agent's host
+    /// The program that runs the agent
     #[arg(long, value_enum, default_value_t = Host::Claude)]
     agent: Host,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum HookCommand {
-    /// Answer a host's stop event: hold the agent while the goal's verdict is revise
+    /// Send the agent back to work while the gate says revise; its host calls this
     Stop {
         #[command(flatten)]
         host: HostFlag,
@@ -61,9 +61,9 @@ pub enum HookCommand {
         #[arg(long, value_name = "TIME", value_parser = crate::parse::duration)]
         deadline: Option<Duration>,
     },
-    /// Answer a host's tool event: remind the agent of the goal after ten calls with no progress
+    /// Remind the agent of the goal after ten tool calls without progress; its host calls this
     Progress(HostFlag),
-    /// Add both hooks to the host's settings in this project
+    /// Add both hooks to the agent's settings in this project
     Install {
         #[command(flatten)]
         host: HostFlag,

@@ -5,24 +5,20 @@ use clap::{CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-const EXAMPLES: &str = "\
+const FOOTER: &str = "\
 Examples:
-  specrun                                  run every spec below this folder
-  specrun docs/checkout.spec.md            run one spec
-  specrun docs/checkout.spec.md::REQ-1     run one criterion
-  specrun --watch                          rerun what a change touches
-  specrun init prd.md                      add a pending block for each requirement
-  specrun lint                             list what has no criterion
-  specrun gate --changed --base main       say whether this branch is done
-  specrun gate --report html=report.html   and write a page to share
-  specrun goal set prd.md                  hold a coding agent to a spec
+  specrun                             # Run every spec below this folder
+  specrun prd.md::REQ-1               # Run one criterion
+  specrun --watch                     # Rerun criteria as files change
+  specrun gate --changed --base main  # Decide whether this branch is finished
 
-With no command, the command is `run`.
-Exit codes: 0 green, 1 red or gaps, 2 a wrong call or an invalid spec, 3 block, 4 specrun's own IO failed.";
+Run `specrun help COMMAND` for a command's flags and examples.
+Exit codes: 0 success, 1 a failure or a gap, 2 wrong usage or an invalid spec,
+3 the gate says block, 4 specrun could not read or write a file.";
 
 /// Runs the acceptance criteria in markdown specs.
 #[derive(Debug, Parser)]
-#[command(name = "specrun", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "specrun", version, after_help = FOOTER, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -32,62 +28,57 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Run criteria
-    #[command(
-        after_help = "Examples:\n  specrun run docs --tag smoke -j 4\n  specrun run 'docs/checkout.spec.md::REQ-1*' --update\n  specrun run --format github --report junit=report.xml"
-    )]
+    /// Run the criteria in your specs (the default command)
     Run(RunFlags),
-    /// Show the ids and their criteria, and run nothing
+    /// List requirements and their criteria without running them
     List(Selecting),
-    /// List every gap, and run nothing
+    /// Find gaps, such as a requirement that has no criterion
     Lint(Paths),
-    /// Run specs afresh, and say whether they are done: accept, revise or block
-    #[command(
-        after_help = "Examples:\n  specrun gate docs/checkout.spec.md\n  specrun gate --changed --base origin/main --format github"
-    )]
+    /// Decide whether the work is finished: accept, revise or block
     Gate(GateFlags),
-    /// Run the gate, and on accept record that and mark the spec as done
+    /// Run the gate, and mark the spec as done if it accepts
     Done(DoneFlags),
-    /// Record a judge's finding; with no criterion named, go through what waits
-    #[command(
-        after_help = "Examples:\n  specrun attest\n  specrun attest prd.md::looks pass --as agent --detail 'Titles wrap at 375px.' --artifact list.png"
-    )]
+    /// Record the result of a check made by a person or an agent
     Attest(AttestFlags),
-    /// Record specs as agreed; a person's act
+    /// Record that a person agrees to a spec as it is now
     Approve(super::review::ApproveFlags),
-    /// Class each change since the baseline as added, tightened, changed or loosened
+    /// Show which criteria were added, tightened, changed or loosened
     Diff(super::review::DiffFlags),
-    /// Show that each criterion can fail
+    /// Check that each criterion is able to fail
     Prove(super::review::ProveFlags),
-    /// File a refinement of a criterion, or decide on one
+    /// Propose a change to a criterion, or accept or reject one
     Suggest(super::review::SuggestFlags),
-    /// Pin, show or abandon the goal that a coding agent is held to
+    /// Set, show or abandon the goal that a coding agent must meet
     #[command(subcommand)]
     Goal(super::agents::GoalCommand),
-    /// The hooks that hold a coding agent to its goal
+    /// Keep a coding agent working until its goal is met
     #[command(subcommand)]
     Hook(super::agents::HookCommand),
-    /// Serve the commands to a coding agent as MCP tools, on stdin and stdout
+    /// Start an MCP server that gives an agent these commands
     #[cfg(feature = "mcp")]
     Mcp,
-    /// Show each id with its criteria and their last recorded results
+    /// Show each requirement's last recorded results
     Status(Selecting),
-    /// Show the ledger
+    /// Show the history of recorded runs, approvals and decisions
     Log(Paths),
-    /// Write a first spec and the harness; with a PRD, add a pending block for each of its open requirements
+    /// Create a first spec, or add pending criteria to a PRD
     Init {
         /// A PRD to add blocks to
         #[arg(value_name = "PRD")]
         paths: Vec<String>,
     },
-    /// Join the JSON reports of all partitions into one report
+    /// Join the JSON reports of a partitioned run into one report
     Merge {
+        /// The JSON report of each partition
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
     },
-    /// Print completions for a shell
-    Completions { shell: clap_complete::Shell },
-    /// Serve an editor as a language server
+    /// Print a tab completion script for your shell
+    Completions {
+        /// Your shell
+        shell: clap_complete::Shell,
+    },
+    /// Start a language server for your editor
     #[cfg(feature = "lsp")]
     Lsp {
         /// Talk on stdin and stdout, as it does anyway; some editors pass this
@@ -96,10 +87,14 @@ pub enum Command {
     },
     /// Print the JSON Schema of specrun.yaml
     Schema,
-    /// Print a spec made from a rubric.json
+    /// Convert a rubric.json to a spec, and print it
     Import(super::exchange::ImportFlags),
-    /// Write a spec as rubric.json and e2e-cases.json
+    /// Convert a spec to rubric.json and e2e-cases.json
     Export(super::exchange::ExportFlags),
+}
+
+pub fn definition() -> clap::Command {
+    super::help::complete(Cli::command())
 }
 
 /// Puts the command first. It is the first word that is no flag and no flag's value, or else `run`.

@@ -1,6 +1,6 @@
 //! Each command: its flags in, an operation, its report out.
 
-use super::arguments::Command;
+use super::arguments::{Command, definition};
 use super::console::Console;
 use super::flags::{AttestFlags, DoneFlags, GateFlags, RunFlags};
 use super::progress::running;
@@ -46,12 +46,7 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(
-                shell,
-                &mut <super::arguments::Cli as clap::CommandFactory>::command(),
-                "specrun",
-                &mut script,
-            );
+            clap_complete::generate(shell, &mut definition(), "specrun", &mut script);
             console.print(&String::from_utf8_lossy(&script));
             Ok(0)
         }

@@ -30,7 +30,7 @@ pub struct DoneFlags {
     /// Compare with the commit at which this branch left REF
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
-    /// Override the verdict; a person's act, which is shown as forced
+    /// Override the verdict; only a person can, and reports show it as forced
     #[arg(long, requires = "reason")]
     pub force: bool,
     /// Why it is forced
@@ -66,13 +66,13 @@ pub struct AttestFlags {
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Who")]
 pub struct Acting {
-    /// Whose act this is; a person confirms at a terminal, or signs with --key
+    /// Who is doing this; a person confirms at a terminal, or signs with --key
     #[arg(long = "as", value_name = "WHO", value_enum)]
     pub who: Option<Who>,
     /// The name to record [default: git's user.name; for an agent, "agent"]
     #[arg(long, value_name = "NAME")]
     pub by: Option<String>,
-    /// An SSH key to sign a person's act with
+    /// An SSH key with which a person signs the record
     #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
 }

@@ -7,6 +7,7 @@ mod console;
 mod exchange;
 mod flags;
 mod formats;
+mod help;
 mod hosts;
 mod person;
 mod progress;
@@ -16,7 +17,8 @@ mod watch;
 use crate::model::Report;
 use crate::report::json;
 use arguments::Cli;
-use clap::Parser;
+pub use arguments::definition;
+use clap::FromArgMatches;
 use console::Console;
 use flags::OutputFlags;
 use formats::Format;
@@ -25,7 +27,7 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let words = arguments::with_command(std::env::args_os().collect());
-    let cli = match Cli::try_parse_from(&words) {
+    let cli = match definition().try_get_matches_from(&words).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => return ExitCode::from(refuse(&error, &words)),
     };

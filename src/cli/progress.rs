@@ -1,13 +1,11 @@
 //! Shows a run while it goes: results in document order, and at a terminal a bar with what is running.
 
-use super::console::Console;
-use super::{flags::Jobs, formats::Format};
+use super::{console::Console, flags::Jobs, formats::Format};
 use crate::model::text::visible;
-use crate::model::{Event, Outcome, Test};
-use crate::model::{Report, Result};
+use crate::model::{Event, Outcome, Report, Result, Test};
+use crate::ops::Observer;
 use crate::report::human::Results;
-use crate::run::Secrets;
-use crate::{ops::Observer, run::Options};
+use crate::run::{Options, Secrets};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{IsTerminal, Write};

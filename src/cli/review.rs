@@ -13,7 +13,7 @@ use clap::Args;
 pub struct DiffFlags {
     #[command(flatten)]
     paths: Paths,
-    /// Compare with the commit at which this branch left REF [default: the last approval, else the pin]
+    /// Compare with the commit at which this branch left REF [default: the last approval, else the goal]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
 }
@@ -45,7 +45,7 @@ pub struct SuggestFlags {
     /// The criterion or the id; with none, the open suggestions are listed
     #[arg(value_name = "PATH::ID", requires = "text", conflicts_with_all = ["accept", "reject"])]
     target: Option<String>,
-    /// The refinement
+    /// The change that you propose
     text: Option<String>,
     /// Accept the suggestion with this number
     #[arg(long, value_name = "N", conflicts_with = "reject")]
@@ -53,7 +53,7 @@ pub struct SuggestFlags {
     /// Reject the suggestion with this number
     #[arg(long, value_name = "N", requires = "reason")]
     reject: Option<usize>,
-    /// Why
+    /// Why it is accepted or rejected
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
     #[command(flatten)]

@@ -19,6 +19,7 @@ mod format;
 mod gaps;
 mod gate;
 mod harness;
+mod help;
 mod html;
 mod ids;
 mod init;

@@ -105,7 +105,7 @@ impl ProjectCopy {
             if let Some(inside) =
                 std::fs::read_link(&link).ok().and_then(|target| self.counterpart(&link.with_file_name(target)))
             {
-                let _ = std::fs::remove_file(&link).and_then(|()| std::os::unix::fs::symlink(inside, &link));
+                let _ = std::fs::remove_file(&link).and_then(|()| files::symlink(inside, &link));
             }
         }
     }
@@ -149,7 +149,7 @@ impl ProjectCopy {
                 .zip(std::fs::read(&source).ok())
                 .filter(|_| target.starts_with(self.scratch.path()))
             {
-                let is_executable = std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o100 != 0;
+                let is_executable = files::owner_may_execute(&about);
                 self.write(&target, &bytes, is_executable).map_err(|cause| Error::io("copy", &source, cause))?;
             }
         }
@@ -168,11 +168,8 @@ impl ProjectCopy {
             self.write(&folder.join(name), text.as_bytes(), true)
                 .map_err(|cause| Error::io("write", &folder, cause))?;
             // Criteria may also call it by a path.
-            let can_run = |file: &PathBuf| {
-                file.metadata().is_ok_and(|about| {
-                    about.is_file() && std::os::unix::fs::PermissionsExt::mode(&about.permissions()) & 0o100 != 0
-                })
-            };
+            let can_run =
+                |file: &PathBuf| file.metadata().is_ok_and(|about| about.is_file() && files::owner_may_execute(&about));
             let namesakes =
                 self.walk().filter(|entry| entry.file_name() == name).map(ignore::DirEntry::into_path).filter(can_run);
             let built = ["target/debug", "target/release"]

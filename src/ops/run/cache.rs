@@ -9,9 +9,8 @@ use crate::project::Project;
 use crate::run::Runner;
 use crate::store::{self, cache};
 use crate::sys::Environment;
-use crate::sys::files::is_executable;
+use crate::sys::files::{change_stamp, is_executable, owner_may_execute};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,8 +52,7 @@ impl<'a> Look<'a> {
         let identity = || {
             let about = file.metadata().ok().filter(std::fs::Metadata::is_file)?;
             let content = is_own.then(|| std::fs::read(file).ok().map(digest)).flatten();
-            let stamp = || format!("{} {} {} {}", about.ino(), about.len(), about.ctime(), about.ctime_nsec());
-            Some(format!("{} {}", about.mode() & 0o100, content.unwrap_or_else(stamp)))
+            Some(format!("{} {}", owner_may_execute(&about), content.unwrap_or_else(|| change_stamp(&about))))
         };
         self.files.entry((file.to_owned(), is_own)).or_insert_with(|| identity().unwrap_or_default()).clone()
     }

@@ -1,0 +1,141 @@
+//! The help, and the command reference that is made from it. `UPDATE_DOCS=1 cargo test --test it help` rewrites that.
+
+use crate::kit::{Project, finish};
+use clap::{Arg, Command};
+use std::path::Path;
+
+fn help(words: &[&str]) -> String {
+    let project = Project::new();
+    let mut command = project.command("specrun", words);
+    finish(command.arg("--help").env("COLUMNS", "110"), "").exits(0).out
+}
+
+/// Every command and subcommand below `parent`, each with the words that call it.
+fn commands(parent: &Command, words: &str) -> Vec<(String, Command)> {
+    let with_inner = |command: &Command| {
+        let words = format!("{words} {}", command.get_name());
+        [vec![(words.clone(), command.clone())], commands(command, &words)].concat()
+    };
+    parent.get_subcommands().filter(|command| command.get_name() != "help").flat_map(with_inner).collect()
+}
+
+fn examples(help: &str) -> Vec<&str> {
+    help.lines().filter(|line| line.starts_with("  specrun")).map(str::trim).collect()
+}
+
+/// The headings of the top help that have commands under them, each with their names.
+fn groups() -> Vec<(String, Vec<String>)> {
+    let help = help(&[]);
+    let group = |paragraph: &str| {
+        let (title, lines) = paragraph.split_once(":\n").unwrap();
+        (title.to_owned(), lines.lines().map(|line| line.split_whitespace().next().unwrap().to_owned()).collect())
+    };
+    help.split("\n\n").skip(2).take_while(|paragraph| !paragraph.starts_with("Options:")).map(group).collect()
+}
+
+#[test]
+#[cfg(all(feature = "lsp", feature = "mcp"))]
+fn the_top_help_groups_the_commands() {
+    insta::assert_snapshot!(help(&[]), @"");
+}
+
+#[test]
+fn every_command_is_in_one_group() {
+    let mut grouped: Vec<String> = groups().into_iter().flat_map(|(_, names)| names).collect();
+    let mut defined: Vec<String> =
+        specrun::cli_definition().get_subcommands().map(|command| command.get_name().to_owned()).collect();
+    grouped.sort();
+    defined.sort();
+    assert_eq!(grouped, defined);
+}
+
+#[test]
+fn every_command_shows_an_example_and_describes_its_flags() {
+    for (words, command) in commands(&specrun::cli_definition(), "specrun") {
+        let help = help(&words.split(' ').skip(1).collect::<Vec<_>>());
+        assert!(examples(&help).iter().any(|example| example.starts_with(&words)), "`{words}` has no example");
+        for flag in command.get_arguments() {
+            assert!(flag.get_help().is_some(), "`{}` of `{words}` has no description", flag.get_id());
+        }
+    }
+}
+
+/// Whether the command line takes an example, once a shell has split it into words.
+fn parse(example: &str) -> Result<(), String> {
+    let script = format!("printf '%s\\n' {}", example.split(" > ").next().unwrap());
+    let printed = finish(&mut Project::new().command("sh", &["-c", &script]), "").exits(0).out;
+    let (cli, mut words) = (specrun::cli_definition(), printed.lines().collect::<Vec<_>>());
+    if words.get(1).is_none_or(|word| cli.find_subcommand(word).is_none()) {
+        words.insert(1, "run");
+    }
+    cli.try_get_matches_from(words).map(drop).map_err(|error| error.to_string())
+}
+
+#[test]
+fn every_example_parses() {
+    assert!(parse("specrun gate --changed").is_err(), "a wrong example must be noticed");
+    let cli = specrun::cli_definition();
+    for command in commands(&cli, "specrun").iter().map(|(_, command)| command).chain([&cli]) {
+        for example in examples(&command.get_after_help().unwrap().to_string()) {
+            assert_eq!(parse(example), Ok(()), "{example}");
+        }
+    }
+}
+
+fn row(flag: &Arg) -> String {
+    let short = flag.get_short().map(|letter| format!("-{letter}, ")).unwrap_or_default();
+    let mut meaning = flag.get_help().unwrap().to_string().replace(" [default: ", ". Default: ").replace(']', "") + ".";
+    if flag.get_action().takes_values() {
+        let values: Vec<_> = flag.get_possible_values().iter().map(|each| format!("`{}`", each.get_name())).collect();
+        meaning.extend((!values.is_empty()).then(|| format!(" One of {}.", values.join(", "))));
+        meaning.extend(flag.get_default_values().iter().map(|value| format!(" Default: `{}`.", value.display())));
+    }
+    format!("| `{short}{flag}` | {meaning} |\n")
+}
+
+fn table<'a>(flags: impl Iterator<Item = &'a Arg>) -> String {
+    let rows: String = flags.filter(|flag| !matches!(flag.get_id().as_str(), "help" | "version")).map(row).collect();
+    if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") }
+}
+
+fn section(words: &str, command: &Command) -> String {
+    let level = "#".repeat(words.split(' ').count() + 1);
+    let mut text = format!("\n{level} {words}\n\n{}.\n", command.get_about().unwrap());
+    if !command.has_subcommands() {
+        let examples = command.get_after_help().unwrap().to_string().replace("\n  ", "\n");
+        text += &format!("\n```text{}\n```\n", examples.strip_prefix("Examples:").unwrap());
+    }
+    text + &table(command.get_arguments().filter(|flag| !flag.is_global_set()))
+}
+
+fn reference() -> String {
+    let mut cli = specrun::cli_definition();
+    cli.build();
+    let mut page = "# Commands\n\n\
+        <!-- Generated from src/cli. `UPDATE_DOCS=1 cargo test --test it help` rewrites this page. -->\n\n\
+        This page lists every command with its flags and examples, as `specrun help COMMAND` does.\n\
+        If you name no command, specrun uses `run`.\n\n| Group | Commands |\n|---|---|\n"
+        .to_owned();
+    let (all, mut sections) = (commands(&cli, "specrun"), String::new());
+    for (title, names) in groups() {
+        let links: Vec<String> = names.iter().map(|name| format!("[`{name}`](#specrun-{name})")).collect();
+        page += &format!("| {title} | {} |\n", links.join(", "));
+        sections += &format!("\n## {title}\n");
+        for name in &names {
+            let own = all.iter().filter(|(words, _)| words.split(' ').nth(1) == Some(name));
+            sections.extend(own.map(|(words, command)| section(words, command)));
+        }
+    }
+    page + "\n## Flags of every command\n" + &table(cli.get_arguments()) + &sections
+}
+
+#[test]
+#[cfg_attr(not(all(feature = "lsp", feature = "mcp")), ignore = "the page has every command")]
+fn the_command_reference_is_current() {
+    let (file, page) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/commands.md"), reference());
+    if std::env::var("UPDATE_DOCS").is_ok_and(|value| value == "1") {
+        std::fs::write(&file, &page).unwrap();
+    }
+    let is_current = std::fs::read_to_string(&file).unwrap() == page;
+    assert!(is_current, "{} is stale; run `UPDATE_DOCS=1 cargo test --test it help`", file.display());
+}
