@@ -60,7 +60,7 @@ pub fn brief(test: &Test, view: &View) -> String {
     let mut lines = vec![format!(
         "{}  {}",
         view.paint(BOLD, &visible(&test.name)),
-        view.paint(CYAN, &format!("{}:{}", view.path(&test.spec.location), test.criterion.line()))
+        view.paint(CYAN, &view.place(&test.spec.location, test.criterion.line()))
     )];
     lines.extend(crate::report::failure::requirements(test).iter().map(|line| format!("  {}", view.plain(line))));
     lines.extend(

@@ -64,6 +64,12 @@ pub fn change(change: &Change, view: &View) -> String {
     text
 }
 
+/// `2 added, 1 loosened`, without the kinds of which there are none.
+fn tally(kinds: &[(usize, &str, Style)], view: &View) -> String {
+    let present = kinds.iter().filter(|(number, ..)| *number > 0);
+    present.map(|(number, name, style)| view.paint(*style, &format!("{number} {name}"))).collect::<Vec<_>>().join(", ")
+}
+
 pub fn diff(report: &Report, view: &View) -> String {
     let changes = report.changes.as_deref().unwrap_or_default();
     let mut text: String =
@@ -72,23 +78,14 @@ pub fn diff(report: &Report, view: &View) -> String {
     text += "\n";
     report.notes.iter().for_each(|note| _ = writeln!(text, "{}", view.paint(DIM, note)));
     let number = |class: Class| changes.iter().filter(|each| each.class == class).count();
-    let counts: Vec<String> = Class::ALL
-        .into_iter()
-        .filter(|class| number(*class) > 0)
-        .map(|class| view.paint(style_of(class), &format!("{} {}", number(class), class.name())))
-        .collect();
-    text += &if counts.is_empty() { "No change".to_owned() } else { counts.join(", ") };
-    match changes.iter().filter(|each| each.needs_person()).count() {
-        0 => text += "\n",
-        waiting => {
-            _ = writeln!(
-                text,
-                "; {} for a person to approve with `specrun approve`, or to restore",
-                count(waiting, "change")
-            )
-        }
+    let counts = tally(&Class::ALL.map(|class| (number(class), class.name(), style_of(class))), view);
+    text += if counts.is_empty() { "No change" } else { &counts };
+    let waiting = changes.iter().filter(|each| each.needs_person()).count();
+    if waiting > 0 {
+        text +=
+            &format!("; {} for a person to approve with `specrun approve`, or to restore", count(waiting, "change"));
     }
-    text.trim_start().to_owned()
+    (text + "\n").trim_start().to_owned()
 }
 
 pub fn proofs(report: &Report, view: &View) -> String {
@@ -101,36 +98,19 @@ pub fn proofs(report: &Report, view: &View) -> String {
     for (test, proof) in
         report.tests.iter().zip(&report.proofs).filter(|(_, proof)| !view.is_quiet || proof.result.is_red())
     {
-        let _ = write!(
-            text,
-            "{} {}",
-            view.paint(style_of(proof.result), &format!("{:<7}", proof.result.name())),
-            view.plain(&test.name)
-        );
-        let _ = match proof.result {
-            Provability::Proven if !view.is_verbose => writeln!(text),
-            Provability::Proven | Provability::Untried => writeln!(text, "  {}", view.paint(DIM, &proof.why)),
-            _ => writeln!(
-                text,
-                "  {}\n        {}",
-                view.paint(CYAN, &format!("{}:{}", view.path(&test.spec.location), test.criterion.line())),
-                view.plain(&proof.why)
-            ),
+        let result = view.paint(style_of(proof.result), &format!("{:<7}", proof.result.name()));
+        let place = view.paint(CYAN, &view.place(&test.spec.location, test.criterion.line()));
+        let why = match proof.result {
+            Provability::Proven if !view.is_verbose => String::new(),
+            Provability::Proven | Provability::Untried => format!("  {}", view.paint(DIM, &proof.why)),
+            _ => format!("  {place}\n        {}", view.plain(&proof.why)),
         };
+        let _ = writeln!(text, "{result} {}{why}", view.plain(&test.name));
     }
     let number = |result: Provability| report.proofs.iter().filter(|proof| proof.result == result).count();
-    let counts: Vec<String> = Provability::ALL
-        .into_iter()
-        .filter(|result| number(*result) > 0)
-        .map(|result| view.paint(style_of(result).bold(), &format!("{} {}", number(result), result.name())))
-        .collect();
-    let _ = writeln!(
-        text,
-        "{}\n{} {}",
-        human::notices(report, view),
-        counts.join(", "),
-        view.paint(DIM, &format!("in {}", duration(report.duration)))
-    );
+    let counts = tally(&Provability::ALL.map(|result| (number(result), result.name(), style_of(result).bold())), view);
+    let time = view.paint(DIM, &format!("in {}", duration(report.duration)));
+    let _ = writeln!(text, "{}\n{counts} {time}", human::notices(report, view));
     if number(Provability::Vacuous) > 0 {
         text += "Sharpen each vacuous criterion: have it check what the program prints or writes.\n";
     }

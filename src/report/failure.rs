@@ -12,7 +12,7 @@ const EXCERPT_TAIL: usize = 22;
 /// `file:line` of the first fault.
 pub fn place(test: &Test, outcome: &Outcome, view: &View) -> String {
     let line = outcome.faults.first().and_then(|fault| fault.line).unwrap_or(test.criterion.line());
-    format!("{}:{line}", view.path(&test.spec.location))
+    view.place(&test.spec.location, line)
 }
 
 pub fn rerun_command(test: &Test, view: &View) -> String {
@@ -59,7 +59,7 @@ pub fn details(test: &Test, outcome: &Outcome, view: &View) -> Vec<String> {
     for (index, fault) in outcome.faults.iter().take(MOST_FAULTS).enumerate() {
         lines.push(String::new());
         if let Some(line) = fault.line.filter(|_| index > 0) {
-            lines.push(view.paint(CYAN, &format!("{}:{line}", view.path(&test.spec.location))));
+            lines.push(view.paint(CYAN, &view.place(&test.spec.location, line)));
         }
         lines.extend(fault_lines(fault, &mut diff_room, view));
     }
@@ -67,12 +67,8 @@ pub fn details(test: &Test, outcome: &Outcome, view: &View) -> Vec<String> {
         lines.push(view.paint(DIM, &format!("⋮ {} more", outcome.faults.len() - MOST_FAULTS)));
     }
     lines.push(String::new());
-    lines.extend(
-        outcome
-            .kept
-            .iter()
-            .map(|folder| format!("{} {}", view.paint(DIM, "kept:"), view.plain(&folder.to_string_lossy()))),
-    );
+    let kept = outcome.kept.iter().map(|folder| view.plain(&folder.to_string_lossy()));
+    lines.extend(kept.map(|folder| format!("{} {folder}", view.paint(DIM, "kept:"))));
     lines.push(format!("{} {}", view.paint(DIM, "rerun:"), view.plain(&rerun_command(test, view))));
     lines
 }

@@ -26,11 +26,8 @@ pub fn ending(report: &Report, view: &View) -> String {
         let fixes: Vec<&Fix> = gate.fixes.iter().filter(|fix| fix.needs_person == needs_person).collect();
         text.extend((!fixes.is_empty()).then(|| format!("\n{}\n", view.paint(BOLD, title))));
         for (number, fix) in (1..).zip(fixes) {
-            let place = fix
-                .place
-                .as_ref()
-                .map(|(location, line)| format!("  {}:{line}", view.path(location)))
-                .unwrap_or_default();
+            let place =
+                fix.place.as_ref().map_or(String::new(), |(file, line)| format!("  {}", view.place(file, *line)));
             let _ = writeln!(text, "{number:>3}. {}{}", view.plain(&fix.message), view.paint(CYAN, &place));
         }
     }
@@ -44,14 +41,8 @@ pub fn ending(report: &Report, view: &View) -> String {
     let _ = match &gate.completion {
         Some(Completion::Earned) => writeln!(text, "{} {}", view.paint(GREEN.bold(), "Done:"), specs.join(", ")),
         Some(Completion::Forced { by, reason }) => {
-            writeln!(
-                text,
-                "{} {}, by {}: {}",
-                view.paint(YELLOW.bold(), "Done, forced:"),
-                specs.join(", "),
-                view.plain(by),
-                view.plain(reason)
-            )
+            let (title, by) = (view.paint(YELLOW.bold(), "Done, forced:"), view.plain(by));
+            writeln!(text, "{title} {}, by {by}: {}", specs.join(", "), view.plain(reason))
         }
         None => Ok(()),
     };
@@ -68,11 +59,8 @@ fn headline(gate: &Gate, view: &View) -> String {
     if let Some(total) = gate.score.total {
         let layers: Vec<String> =
             gate.score.layers.iter().map(|(layer, score)| format!("{layer} {score:.3}")).collect();
-        let _ = write!(
-            text,
-            "  score {total:.3}{}",
-            view.paint(DIM, &if layers.len() > 1 { format!(" ({})", layers.join(", ")) } else { String::new() })
-        );
+        let layers = if layers.len() > 1 { format!(" ({})", layers.join(", ")) } else { String::new() };
+        let _ = write!(text, "  score {total:.3}{}", view.paint(DIM, &layers));
     }
     text
 }
@@ -117,14 +105,8 @@ pub fn log(report: &Report, view: &View) -> String {
         };
         let commit =
             line.commit.as_ref().map(|commit| format!("  {}", commit.get(..8).unwrap_or(commit))).unwrap_or_default();
-        let _ = writeln!(
-            text,
-            "{}  {}  {}{how}{}",
-            view.paint(DIM, &minute(&line.time)),
-            view.paint(BOLD, line.kind),
-            view.plain(&line.by),
-            view.paint(DIM, &commit)
-        );
+        let (time, kind) = (view.paint(DIM, &minute(&line.time)), view.paint(BOLD, line.kind));
+        let _ = writeln!(text, "{time}  {kind}  {}{how}{}", view.plain(&line.by), view.paint(DIM, &commit));
         let _ = writeln!(text, "    {}", view.plain(&line.summary));
     }
     text + &human::notices(report, view) + &view.paint(DIM, &count(lines.len(), "record")) + "\n"

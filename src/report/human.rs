@@ -3,7 +3,7 @@
 use super::style::{BOLD, DIM, View, YELLOW, colour_of};
 use super::{diagnostics, failure};
 use crate::model::text::{clip, count, duration};
-use crate::model::{IdRef, Outcome, Report, Status, Test};
+use crate::model::{Definition, IdRef, Outcome, Partition, Report, Status, Test};
 use anstyle::Style;
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -55,13 +55,8 @@ impl Results {
         }
         self.group = Some(group);
 
-        let _ = write!(
-            text,
-            "{}{} {}",
-            if has_title { "    " } else { "  " },
-            view.mark(outcome.status),
-            view.paint(if is_alone { BOLD } else { Style::new() }, &test.id)
-        );
+        let name = view.paint(if is_alone { BOLD } else { Style::new() }, &test.id);
+        let _ = write!(text, "{}{} {name}", if has_title { "    " } else { "  " }, view.mark(outcome.status));
         if is_alone {
             let _ = write!(text, " {}", view.plain(&clip(words, WIDEST_TEXT)));
         } else if !criterion.text.is_empty()
@@ -71,11 +66,8 @@ impl Results {
             let _ = write!(text, "  {}", view.paint(DIM, &clip(&criterion.text, WIDEST_TEXT)));
         }
         if let Some(note) = note(outcome) {
-            let _ = write!(
-                text,
-                "  {}",
-                view.paint(if outcome.is_flaky() { YELLOW } else { colour_of(outcome.status) }, &note)
-            );
+            let colour = if outcome.is_flaky() { YELLOW } else { colour_of(outcome.status) };
+            let _ = write!(text, "  {}", view.paint(colour, &note));
         }
         if outcome.duration >= SLOW || (view.is_verbose && !outcome.duration.is_zero()) {
             let _ = write!(text, "  {}", view.paint(DIM, &duration(outcome.duration)));
@@ -170,27 +162,17 @@ pub fn render(report: &Report, view: &View) -> String {
 
 pub fn results(report: &Report, view: &View) -> String {
     let mut results = Results::default();
-    report
-        .outcomes
-        .iter()
-        .enumerate()
-        .map(|(index, outcome)| results.next(&report.tests, index, outcome, view))
-        .collect()
+    let outcomes = report.outcomes.iter().enumerate();
+    outcomes.map(|(index, outcome)| results.next(&report.tests, index, outcome, view)).collect()
 }
 
 /// All that follows the results of a run.
 pub fn ending(report: &Report, view: &View) -> String {
     let mut text = failures(report.results(), view) + &notices(report, view) + &uncovered(report, view);
     let is_idle = !report.outcomes.iter().any(|outcome| outcome.status == Status::Passed || outcome.status.is_red());
-    text.extend(report.partition.iter().map(|part| {
-        format!(
-            "\nPartition {} of {}: {} of {}.\n",
-            part.index,
-            part.count,
-            part.places.len(),
-            count(part.total, "criterion")
-        )
-    }));
+    if let Some(Partition { index, count: parts, places, total, .. }) = &report.partition {
+        let _ = writeln!(text, "\nPartition {index} of {parts}: {} of {}.", places.len(), count(*total, "criterion"));
+    }
     let stopped = if report.signal.is_some() {
         ", then interrupted"
     } else if is_idle {
@@ -198,12 +180,8 @@ pub fn ending(report: &Report, view: &View) -> String {
     } else {
         ""
     };
-    let _ = writeln!(
-        text,
-        "\n{} {}",
-        counts(&report.outcomes, view),
-        view.paint(DIM, &format!("in {}{stopped}", duration(report.duration)))
-    );
+    let time = view.paint(DIM, &format!("in {}{stopped}", duration(report.duration)));
+    let _ = writeln!(text, "\n{} {time}", counts(&report.outcomes, view));
     if view.is_quiet { text.trim_start().to_owned() } else { text }
 }
 
@@ -214,13 +192,9 @@ fn uncovered(report: &Report, view: &View) -> String {
     }
     let mut text = format!("\n{}\n", view.paint(YELLOW, "No criterion yet:"));
     for id in open.iter().take(if view.is_verbose { usize::MAX } else { MOST_UNCOVERED }) {
-        let (name, words) =
-            (view.paint(BOLD, &id.definition().id), view.plain(&clip(&id.definition().text, WIDEST_TEXT)));
-        let _ = writeln!(
-            text,
-            "  {name} {words}  {}",
-            view.paint(DIM, &format!("{}:{}", view.path(&id.catalog.location), id.definition().line))
-        );
+        let Definition { id: name, text: words, line, .. } = id.definition();
+        let place = view.paint(DIM, &view.place(&id.catalog.location, *line));
+        let _ = writeln!(text, "  {} {}  {place}", view.paint(BOLD, name), view.plain(&clip(words, WIDEST_TEXT)));
     }
     if open.len() > MOST_UNCOVERED && !view.is_verbose {
         let rest: Vec<&str> = open[MOST_UNCOVERED..].iter().map(|id| id.definition().id.as_str()).collect();

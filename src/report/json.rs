@@ -17,7 +17,7 @@ pub struct Document<'a> {
     diagnostics: Vec<DiagnosticJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gaps: Option<Vec<GapJson<'a>>>,
-    waivers: Vec<WaiverJson<'a>>,
+    waivers: Vec<Value>,
     #[serde(flatten)]
     gate: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,16 +44,6 @@ struct GapJson<'a> {
 }
 
 #[derive(Serialize)]
-struct WaiverJson<'a> {
-    of: &'a str,
-    reason: &'a str,
-    by: &'a str,
-    until: Option<&'a str>,
-    file: &'a str,
-    line: usize,
-}
-
-#[derive(Serialize)]
 struct CriterionJson<'a> {
     name: &'a str,
     file: &'a str,
@@ -77,7 +67,7 @@ struct OutcomeJson<'a> {
     message: &'a str,
     duration_ms: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    faults: Vec<FaultJson<'a>>,
+    faults: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -94,22 +84,6 @@ struct OutcomeJson<'a> {
     cached: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     record: Option<Value>,
-}
-
-#[derive(Serialize)]
-struct FaultJson<'a> {
-    message: &'a str,
-    line: Option<usize>,
-    command: Option<&'a str>,
-    hint: Option<&'a str>,
-    diff: Vec<String>,
-    output: Vec<ExcerptJson<'a>>,
-}
-
-#[derive(Serialize)]
-struct ExcerptJson<'a> {
-    label: &'a str,
-    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -192,19 +166,11 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
     }
 }
 
-fn fault(fault: &Fault) -> FaultJson<'_> {
-    FaultJson {
-        message: &fault.message,
-        line: fault.line,
-        command: fault.command.as_deref(),
-        hint: fault.hint.as_deref(),
-        diff: fault.diff.iter().map(|line| format!("{}{}", line.side.sign(), line.text)).collect(),
-        output: fault
-            .excerpts
-            .iter()
-            .map(|excerpt| ExcerptJson { label: &excerpt.label, text: &excerpt.text })
-            .collect(),
-    }
+fn fault(fault: &Fault) -> Value {
+    let Fault { message, line, command, hint, diff, excerpts, .. } = fault;
+    let diff: Value = diff.iter().map(|line| format!("{}{}", line.side.sign(), line.text)).collect();
+    let output: Value = excerpts.iter().map(|each| json!({"label": each.label, "text": each.text})).collect();
+    json!({"message": message, "line": line, "command": command, "hint": hint, "diff": diff, "output": output})
 }
 
 fn id(entry: &IdEntry) -> IdJson<'_> {
@@ -237,9 +203,9 @@ fn gap(gap: &Gap) -> GapJson<'_> {
     GapJson { of, message, rule: rule.name(), file, line: *line, spec, block: block.as_deref() }
 }
 
-fn waiver(waiver: &Waiver) -> WaiverJson<'_> {
+fn waiver(waiver: &Waiver) -> Value {
     let Waiver { of, reason, by, until, file, line } = waiver;
-    WaiverJson { of, reason, by, until: until.as_deref(), file, line: *line }
+    json!({"of": of, "reason": reason, "by": by, "until": until, "file": file, "line": line})
 }
 
 fn gate(gate: &Gate) -> Value {

@@ -6,7 +6,7 @@ use crate::model::{Gap, Report};
 use std::fmt::Write;
 
 pub fn gap(gap: &Gap, view: &View) -> String {
-    let place = view.paint(CYAN, &format!("{}:{}", view.path(&gap.location), gap.line));
+    let place = view.paint(CYAN, &view.place(&gap.location, gap.line));
     let mut text = format!("{} {place}  {}\n", view.paint(RED.bold(), "gap"), view.plain(&gap.message));
     if let Some(block) = gap.block.as_ref().filter(|_| !view.is_quiet) {
         let _ = writeln!(text, "  {}", view.paint(DIM, &format!("add to {}:", gap.spec)));

@@ -80,12 +80,8 @@ pub fn tree(report: &Report, view: &View, describe: &dyn Fn(usize, &Test) -> Str
             .collect();
         nodes.extend(loose.get(file).into_iter().flatten().map(|index| tree.test(*index)));
         if !nodes.is_empty() {
-            let _ = writeln!(
-                text,
-                "{}{}",
-                if text.is_empty() { "" } else { "\n" },
-                view.paint(BOLD.underline(), &view.path(file))
-            );
+            let gap = if text.is_empty() { "" } else { "\n" };
+            let _ = writeln!(text, "{gap}{}", view.paint(BOLD.underline(), &view.path(file)));
             draw(&nodes, "", view, &mut text);
         }
     }

@@ -30,12 +30,13 @@ fn fenced(body: &str) -> String {
 }
 
 /// Adds the parts that fit, and says how many did not.
-fn add(page: &mut String, parts: impl ExactSizeIterator<Item = String>, room: usize) {
-    let (mut left, limit) = (parts.len(), ROOM.min(page.len() + room));
+fn add(page: &mut String, parts: impl Iterator<Item = String>, room: usize) {
+    let (mut left, limit) = (0, ROOM.min(page.len() + room));
     for part in parts {
         if page.len() + part.len() <= limit {
             page.push_str(&part);
-            left -= 1;
+        } else {
+            left += 1;
         }
     }
     if left > 0 {
@@ -74,26 +75,15 @@ pub fn render(report: &Report, view: &View) -> String {
         let by = change.approved_by.as_ref().map(|name| format!(", approved by {}", text(name))).unwrap_or_default();
         format!("- {}{by}: {}: {}\n", change.class.name(), text(&change.name), text(&change.message))
     };
-    add(&mut page, approved.map(change).collect::<Vec<_>>().into_iter(), ROOM / 8);
-    let open = report.ids.iter().filter(|id| id.lacks_criterion() && report.gaps.is_none());
-    add(
-        &mut page,
-        open.map(|id| format!("- no criterion: {} {}\n", text(&id.definition().id), text(&id.definition().text)))
-            .collect::<Vec<_>>()
-            .into_iter(),
-        ROOM / 8,
-    );
+    add(&mut page, approved.map(change), ROOM / 8);
+    let open = report.ids.iter().filter(|id| id.lacks_criterion() && report.gaps.is_none()).map(|id| id.definition());
+    add(&mut page, open.map(|id| format!("- no criterion: {} {}\n", text(&id.id), text(&id.text))), ROOM / 8);
 
-    let failures: Vec<_> = report.results().filter(|(_, outcome)| outcome.status.is_red()).collect();
-    let failure = |(test, outcome): &(&crate::model::Test, &crate::model::Outcome)| {
-        format!(
-            "\n### {} {}\n\n{}",
-            sign_of(outcome.status),
-            text(&test.name),
-            fenced(&failure::details(test, outcome, view).join("\n"))
-        )
-    };
-    add(&mut page, failures.iter().map(failure), ROOM / 2);
+    let failures = report.results().filter(|(_, outcome)| outcome.status.is_red()).map(|(test, outcome)| {
+        let details = fenced(&failure::details(test, outcome, view).join("\n"));
+        format!("\n### {} {}\n\n{details}", sign_of(outcome.status), text(&test.name))
+    });
+    add(&mut page, failures, ROOM / 2);
 
     if !report.tests.is_empty() {
         let _ = writeln!(
@@ -103,22 +93,14 @@ pub fn render(report: &Report, view: &View) -> String {
         );
         let row = |(index, test): (usize, &crate::model::Test)| {
             let result = report.outcomes.get(index).map(|outcome| {
-                format!(
-                    "{} {}{}",
-                    sign_of(outcome.status),
-                    outcome.status.name(),
-                    if outcome.is_stale() { ", stale" } else { "" }
-                )
+                let stale = if outcome.is_stale() { ", stale" } else { "" };
+                format!("{} {}{stale}", sign_of(outcome.status), outcome.status.name())
             });
             let result =
                 result.or(report.proofs.get(index).map(|proof| proof.result.name().to_owned())).unwrap_or_default();
             let covers: Vec<&str> = test.criterion.covers.iter().map(|id| id.id.as_str()).collect();
-            format!(
-                "| {result} | {} | {} | {} |\n",
-                text(&test.name),
-                text(&covers.join(", ")),
-                text(&test.criterion.text)
-            )
+            let cells = [&test.name, &covers.join(", "), &test.criterion.text].map(|cell| text(cell));
+            format!("| {result} | {} |\n", cells.join(" | "))
         };
         add(&mut page, report.tests.iter().enumerate().map(row), ROOM);
         page += "\n</details>\n";

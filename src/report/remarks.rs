@@ -2,7 +2,9 @@
 
 use super::failure;
 use super::style::View;
-use crate::model::{Completion, Report, Severity};
+use crate::model::Severity::{self, Error, Note, Warning};
+use crate::model::text::count;
+use crate::model::{Completion, Report, Waiver};
 use std::path::{Path, PathBuf};
 
 pub struct Remark {
@@ -25,14 +27,8 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     let mut remarks = Vec::new();
     let mut add = |severity, rule, title: &str, message: String, place: Option<(&Path, usize)>| {
         let place = place.map(|(file, line)| (file.to_owned(), line.max(1)));
-        remarks.push(Remark {
-            severity,
-            rule,
-            title: title.to_owned(),
-            message,
-            place,
-            is_of_test: matches!(rule, "failed" | "error" | "flaky") && report.proofs.is_empty(),
-        });
+        let is_of_test = matches!(rule, "failed" | "error" | "flaky") && report.proofs.is_empty();
+        remarks.push(Remark { severity, rule, title: title.to_owned(), message, place, is_of_test });
     };
     for (test, outcome) in report.results().filter(|(test, _)| test.id != "invalid") {
         let place = Some((
@@ -42,9 +38,9 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
         if outcome.status.is_red() {
             let mut lines = failure::details(test, outcome, view);
             lines[0] = view.plain(&outcome.message);
-            add(Severity::Error, outcome.status.name(), &test.name, lines.join("\n"), place);
+            add(Error, outcome.status.name(), &test.name, lines.join("\n"), place);
         } else if outcome.is_flaky() {
-            add(Severity::Warning, "flaky", &test.name, outcome.message.clone(), place);
+            add(Warning, "flaky", &test.name, outcome.message.clone(), place);
         }
     }
     for each in &report.diagnostics {
@@ -58,41 +54,20 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
         );
     }
     for gap in report.gaps.iter().flatten() {
-        add(
-            Severity::Error,
-            gap.rule.name(),
-            &format!("gap: {}", gap.of),
-            gap.message.clone(),
-            Some((&gap.location, gap.line)),
-        );
+        add(Error, gap.rule.name(), &format!("gap: {}", gap.of), gap.message.clone(), Some((&gap.location, gap.line)));
     }
     for (test, proof) in report.tests.iter().zip(&report.proofs).filter(|(_, proof)| proof.result.is_red()) {
-        add(
-            Severity::Error,
-            proof.result.name(),
-            &test.name,
-            format!("{}: {}", proof.result.name(), proof.why),
-            Some((&test.spec.location, test.criterion.line())),
-        );
+        let (rule, place) = (proof.result.name(), Some((test.spec.location.as_path(), test.criterion.line())));
+        add(Error, rule, &test.name, format!("{rule}: {}", proof.why), place);
     }
     let file = |path: &str| report.specs.iter().find(|spec| spec.path == path).map(|spec| spec.location.as_path());
     for change in report.changes.iter().flatten().filter(|change| change.needs_person() && report.gate.is_none()) {
-        add(
-            Severity::Error,
-            change.class.name(),
-            &change.name,
-            format!("{}: {}", change.class.name(), change.message),
-            file(&change.spec).zip(change.line.or(Some(1))),
-        );
+        let (rule, place) = (change.class.name(), file(&change.spec).zip(change.line.or(Some(1))));
+        add(Error, rule, &change.name, format!("{rule}: {}", change.message), place);
     }
-    for waiver in &report.waivers {
-        add(
-            Severity::Note,
-            "waiver",
-            &format!("waived: {}", waiver.of),
-            format!("{} is waived by {}: {}", waiver.of, waiver.by, waiver.reason),
-            file(&waiver.file).zip(Some(waiver.line)),
-        );
+    for Waiver { of, by, reason, file: path, line, .. } in &report.waivers {
+        let message = format!("{of} is waived by {by}: {reason}");
+        add(Note, "waiver", &format!("waived: {of}"), message, file(path).zip(Some(*line)));
     }
     if let Some(gate) = &report.gate {
         let is_said = |fix: &&crate::model::Fix| {
@@ -100,46 +75,28 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
                 || report.results().any(|(test, outcome)| test.name == fix.of && outcome.status.is_red())
         };
         for fix in gate.fixes.iter().filter(|fix| !is_said(fix)) {
-            add(
-                Severity::Error,
-                "gate",
-                &fix.of,
-                fix.message.clone(),
-                fix.place.as_ref().map(|(file, line)| (file.as_path(), *line)),
-            );
+            let place = fix.place.as_ref().map(|(file, line)| (file.as_path(), *line));
+            add(Error, "gate", &fix.of, fix.message.clone(), place);
         }
         if let Some(Completion::Forced { by, reason }) = &gate.completion {
-            add(Severity::Warning, "forced", "forced", format!("done was forced by {by}: {reason}"), None);
+            add(Warning, "forced", "forced", format!("done was forced by {by}: {reason}"), None);
         }
     }
     for note in report.gate.iter().flat_map(|gate| &gate.notes).chain(&report.notes) {
-        add(Severity::Note, "note", "note", note.clone(), None);
+        add(Note, "note", "note", note.clone(), None);
     }
     let not_run = report.outcomes.iter().filter(|outcome| outcome.not_run).count();
     if not_run > 0 && !report.is_retrospect {
-        add(
-            Severity::Error,
-            "not-run",
-            "not run",
-            format!("the run stopped with {} not run", crate::model::text::count(not_run, "criterion")),
-            None,
-        );
+        add(Error, "not-run", "not run", format!("the run stopped with {} not run", count(not_run, "criterion")), None);
     }
-    let is_explained = remarks.iter().any(|remark| remark.severity == Severity::Error);
+    let is_explained = remarks.iter().any(|remark| remark.severity == Error);
     if report.signal.is_some() || (report.exit_code() != 0 && !is_explained) {
         let message = report.signal.map_or_else(
             || format!("specrun ended with exit code {}", report.exit_code()),
             |number| format!("signal {number} stopped the run"),
         );
         let title = "specrun".to_owned();
-        remarks.push(Remark {
-            severity: Severity::Error,
-            rule: "exit",
-            title,
-            message,
-            place: None,
-            is_of_test: false,
-        });
+        remarks.push(Remark { severity: Error, rule: "exit", title, message, place: None, is_of_test: false });
     }
     remarks
 }
@@ -149,7 +106,7 @@ pub fn summary(report: &Report, view: &View) -> String {
     let mut parts: Vec<String> = report.gate.iter().map(|gate| gate.verdict.name().to_uppercase()).collect();
     parts.extend(report.gate.iter().filter_map(|gate| gate.score.total).map(|score| format!("score {score:.3}")));
     parts.push(super::human::counts(&report.outcomes, view));
-    parts.extend(report.gaps.iter().map(|gaps| crate::model::text::count(gaps.len(), "gap")));
+    parts.extend(report.gaps.iter().map(|gaps| count(gaps.len(), "gap")));
     parts.retain(|part| !part.is_empty());
     let reads_red = match &report.gate {
         Some(gate) => gate.verdict.exit_code() != 0,

@@ -40,6 +40,10 @@ impl View {
         if relative.starts_with("../../../") { location.display().to_string() } else { relative }
     }
 
+    pub fn place(&self, location: &Path, line: usize) -> String {
+        format!("{}:{line}", self.path(location))
+    }
+
     pub fn mark(&self, status: Status) -> String {
         self.paint(colour_of(status), sign_of(status))
     }

@@ -2,7 +2,7 @@
 
 use super::base::{Base, signers_on_main, subjects_in_history};
 use super::review::{Baselines, Review};
-use crate::model::{Report, Result};
+use crate::model::{Diagnostic, Report, Result, Severity};
 use crate::ops::actor::Actor;
 use crate::ops::run::{report_of, tests_if_any};
 use crate::ops::targets::{Group, groups, refuse_invalid};
@@ -42,14 +42,8 @@ pub fn diff(workspace: &Workspace, request: &DiffRequest) -> Result<Report> {
         notes.extend(review.notes(paths));
         changes.extend(review.changes);
         // The damaged record may be the approval that the spec is to be held against.
-        damage.extend(
-            baselines
-                .history
-                .ledger
-                .damage
-                .iter()
-                .map(|each| crate::model::Diagnostic { severity: crate::model::Severity::Error, ..each.clone() }),
-        );
+        let damaged = baselines.history.ledger.damage.iter();
+        damage.extend(damaged.map(|each| Diagnostic { severity: Severity::Error, ..each.clone() }));
         Ok(())
     })?;
     let mut report =
