@@ -3,8 +3,8 @@
 use super::console::Console;
 use super::flags::Acting;
 use super::hosts::{Host, INSTRUCTIONS};
-use crate::model::Result;
 use crate::model::text::quote;
+use crate::model::{Result, encoding::decode};
 use crate::ops::goal::{self, GoalRequest, Prepared};
 use crate::ops::hook::{self, Held, Stop};
 use crate::project::Workspace;
@@ -105,10 +105,7 @@ fn read_event() -> Value {
         std::thread::spawn(move || {
             let mut bytes = Vec::new();
             let _ = std::io::stdin().read_to_end(&mut bytes);
-            let _ = sender.send(
-                serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
-                    .unwrap_or_default(),
-            );
+            let _ = sender.send(serde_json::from_str(&decode(&bytes).text).unwrap_or_default());
         });
     }
     receiver.recv_timeout(Duration::from_secs(1)).unwrap_or_default()

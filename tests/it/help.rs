@@ -7,7 +7,7 @@ use std::path::Path;
 fn help(words: &[&str]) -> String {
     let project = Project::new();
     let mut command = project.command("specrun", words);
-    finish(command.arg("--help").env("COLUMNS", "110"), "").exits(0).out
+    finish(command.arg("--help").env("COLUMNS", "110"), "").exits(0).stdout
 }
 
 /// Every command and subcommand below `parent`, each with the words that call it.
@@ -63,7 +63,7 @@ fn every_command_shows_an_example_and_describes_its_flags() {
 /// Whether the command line takes an example, once a shell has split it into words.
 fn parse(example: &str) -> Result<(), String> {
     let script = format!("printf '%s\\n' {}", example.split(" > ").next().unwrap());
-    let printed = finish(&mut Project::new().command("sh", &["-c", &script]), "").exits(0).out;
+    let printed = finish(&mut Project::new().command("sh", &["-c", &script]), "").exits(0).stdout;
     let (cli, mut words) = (specrun::cli_definition(), printed.lines().collect::<Vec<_>>());
     if words.get(1).is_none_or(|word| cli.find_subcommand(word).is_none()) {
         words.insert(1, "run");

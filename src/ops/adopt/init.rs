@@ -1,7 +1,7 @@
 //! `init`: a first spec and the harness, or pending blocks for a PRD. It overwrites nothing.
 
 use crate::model::text::count;
-use crate::model::{Error, Kind, Result};
+use crate::model::{Error, Kind, Result, encoding::decode};
 use crate::ops::targets::refuse_invalid;
 use crate::parse::scaffold::with_pending_blocks;
 use crate::plan::Survey;
@@ -73,21 +73,21 @@ fn is_in_the_way(target: &Table) -> bool {
     (has_name || has_path == Some(true)) && !is_ours
 }
 
-/// toml_edit drops the byte order mark and every `\r`. Each old line gets its own ending back.
+/// toml_edit drops every `\r`. Each old line gets its own ending back.
 fn with_old_endings(old: &str, new: &str) -> String {
-    let bom = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let usual = if old.matches("\r\n").count() * 2 > old.matches('\n').count() { "\r\n" } else { "\n" };
-    let mut old_lines = old[bom.len()..].split_inclusive('\n').peekable();
+    let mut old_lines = old.split_inclusive('\n').peekable();
     let line = |line: &str| {
         let same = old_lines.next_if(|old| old.ends_with('\n') && old.lines().next() == Some(line));
         same.map_or_else(|| format!("{line}{usual}"), str::to_owned)
     };
-    bom.to_owned() + &new.trim_start_matches('\u{feff}').lines().map(line).collect::<String>()
+    new.lines().map(line).collect()
 }
 
 fn add_harness(folder: &Path, done: &mut Vec<String>) -> Result<bool> {
     let file = folder.join("Cargo.toml");
-    let old = std::fs::read_to_string(&file).map_err(|cause| Error::io("read", &file, cause))?;
+    let written = std::fs::read_to_string(&file).map_err(|cause| Error::io("read", &file, cause))?;
+    let old = decode(written.as_bytes()).text;
     let refuse = |why: &dyn std::fmt::Display| Error::Usage(format!("Cargo.toml was left as it is: {why}"));
     let mut manifest: DocumentMut = old.parse().map_err(|cause| refuse(&cause))?;
     let is_anothers = std::fs::read_to_string(folder.join(HARNESS_PATH))
@@ -133,7 +133,7 @@ fn add_harness(folder: &Path, done: &mut Vec<String>) -> Result<bool> {
     done.push(create(folder, HARNESS_PATH, HARNESS)?);
     if !(has_dependency && has_target) {
         let new = with_old_endings(&old, &manifest.to_string());
-        files::replace(&file, Some(old.as_bytes()), new.as_bytes()).map_err(|cause| {
+        tree::replace_text(&file, &old, &new).map_err(|cause| {
             if is_new {
                 let _ = std::fs::remove_file(folder.join(HARNESS_PATH));
             }

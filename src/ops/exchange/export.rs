@@ -71,7 +71,7 @@ pub fn export(workspace: &Workspace, path: &str, folder: &Path) -> Result<Exchan
 }
 
 fn kept_by_import(spec: &Spec) -> Option<Object> {
-    let mut lines = spec.text.trim_start_matches('\u{feff}').lines();
+    let mut lines = spec.text.lines();
     lines.next().filter(|line| line.trim_end() == "---")?;
     let front: Vec<&str> = lines.take_while(|line| line.trim_end() != "---").collect();
     serde_yaml::from_str::<Value>(&front.join("\n")).ok()?.get(KEPT)?.as_object().cloned()

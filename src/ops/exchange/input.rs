@@ -23,7 +23,7 @@ impl Input {
     }
 
     pub fn json(&self) -> Result<Value> {
-        serde_json::from_str(self.text.trim_start_matches('\u{feff}')).map_err(|cause| {
+        serde_json::from_str(&self.text).map_err(|cause| {
             let message = format!("invalid JSON: {cause}");
             Error::Invalid(vec![self.place(Diagnostic::error(Code::InvalidJson, cause.line(), message))])
         })
