@@ -134,7 +134,7 @@ impl Group {
     }
 
     /// For a command to which having nothing to do is no error.
-    pub fn forgive_emptiness(&mut self) {
+    pub fn allow_empty(&mut self) {
         self.unanswered.retain(|(_, error)| matches!(error, Error::Usage(_)));
     }
 }

@@ -49,7 +49,7 @@ pub fn close(history: &History, paths: &BTreeSet<String>, actor: &Actor) -> Resu
 }
 
 /// A new settings file beside a pinned spec would put it in a root whose ledger knows of no goal.
-pub fn refuse_strays(project: &Project, chosen: &[Chosen]) -> Result<()> {
+pub fn refuse_new_root(project: &Project, chosen: &[Chosen]) -> Result<()> {
     let Some(above) = find(&project.root, false).filter(|found| found.project.root != project.root) else {
         return Ok(());
     };

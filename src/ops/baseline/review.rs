@@ -189,12 +189,12 @@ impl<'a> Baselines<'a> {
                 }
             }
         }
-        self.forgive_moves(&mut review.changes);
+        self.drop_moves(&mut review.changes);
         review
     }
 
     /// A criterion that went unchanged to another spec, with the same ids and under the same settings, still runs.
-    fn forgive_moves(&self, changes: &mut Vec<Change>) {
+    fn drop_moves(&self, changes: &mut Vec<Change>) {
         let is_move = |gone: &Change, come: &Change| {
             let is_alike = || {
                 let (from, to) = (self.form(&gone.spec), self.form(&come.spec));

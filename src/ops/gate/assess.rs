@@ -49,7 +49,7 @@ pub fn assess_all(
     let groups = groups(workspace, &request.arguments, request.base.as_deref())?;
     for group in &groups {
         refuse_invalid(group.chosen.iter().map(|each| &each.spec).chain(group.project.all_specs()?))?;
-        open_goal::refuse_strays(&group.project, &group.chosen)?;
+        open_goal::refuse_new_root(&group.project, &group.chosen)?;
     }
     groups.into_iter().map(|group| assess(group, request, options.clone(), observe)).collect()
 }
@@ -59,7 +59,7 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     let mut history = History::open(project, Reach::All);
     let base = request.base.as_deref().map(|reference| Base::open(project, reference)).transpose()?;
     if request.only_changed {
-        group.forgive_emptiness();
+        group.allow_empty();
     }
     let (mut paths, review) = review(&mut group, &history, base.as_ref())?;
     history

@@ -128,8 +128,11 @@ impl Trials<'_, '_> {
         let mut options = Options { stand_ins, ..self.options.clone() };
         copy.redirect(&mut options.environment);
         (self.observe)(Event::Trial(label));
-        let outcomes =
-            run_all(&Runner::new(options), &copy.adopt(chosen.iter().map(|index| &self.tests[*index])), self.observe);
+        let outcomes = run_all(
+            &Runner::new(options),
+            &copy.relocate(chosen.iter().map(|index| &self.tests[*index])),
+            self.observe,
+        );
         chosen.into_iter().zip(outcomes).collect()
     }
 
@@ -202,7 +205,7 @@ impl Trials<'_, '_> {
             return Ok(());
         }
         let (copy, label) = (ProjectCopy::of_commit(&self.project.root, &base.commit)?, format!("on {}", base.label));
-        copy.bring(needed.into_iter())?;
+        copy.copy_in(needed.into_iter())?;
         for (index, outcome) in self.run(&label, &copy, chosen, None) {
             let evidence = self.evidence.entry(index).or_default();
             match outcome.status {

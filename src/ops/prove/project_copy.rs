@@ -51,7 +51,7 @@ impl ProjectCopy {
             .filter(|git| git.top != root)
             .and_then(|git| Git::at(&git.top)?.files().ok())
             .unwrap_or_default();
-        project_copy.bring(beside.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
+        project_copy.copy_in(beside.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
         let wants = |path: &Path| {
             let is_cache = path.ends_with("target") && path.join("CACHEDIR.TAG").exists();
             !(is_cache || path.ends_with(".git") || crate::sys::Cancel::default().is_set())
@@ -138,7 +138,7 @@ impl ProjectCopy {
     }
 
     /// Copies files from the work tree, by their paths from the root.
-    pub fn bring(&self, paths: impl Iterator<Item = String>) -> Result<()> {
+    pub fn copy_in(&self, paths: impl Iterator<Item = String>) -> Result<()> {
         for (source, target) in
             paths.map(|path| (self.original.join(&path), crate::model::text::tidy(&self.root.join(path))))
         {
@@ -198,7 +198,7 @@ impl ProjectCopy {
     }
 
     /// The same tests, with this copy for their root.
-    pub fn adopt<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> Vec<Test> {
+    pub fn relocate<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> Vec<Test> {
         let mut specs: HashMap<&str, Arc<Spec>> = HashMap::new();
         let moved = |spec: &Spec| Arc::new(Spec { location: self.root.join(&spec.path), ..spec.clone() });
         tests

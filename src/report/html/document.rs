@@ -61,7 +61,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn write(&mut self, text: &str) -> Result<String, Error> {
         let (front, body) = text.split_at(crate::parse::markdown_start(text));
-        let body = self.page.censor.mask_markdown(body);
+        let body = self.page.sanitizer.mask_markdown(body);
         let breaks: Vec<usize> = body.match_indices('\n').map(|(at, _)| at).collect();
         let first_line = front.matches('\n').count() + 1;
         let parser = Parser::new_ext(&body, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
@@ -112,12 +112,12 @@ impl Writer<'_> {
     }
 
     fn inline(&mut self, event: Event) {
-        let censor = &self.page.censor;
+        let sanitizer = &self.page.sanitizer;
         match event {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                self.events.push(Event::Text(censor.clean(&text).into()));
+                self.events.push(Event::Text(sanitizer.clean(&text).into()));
             }
-            Event::Code(text) => self.events.push(Event::Code(censor.clean(&text).into())),
+            Event::Code(text) => self.events.push(Event::Code(sanitizer.clean(&text).into())),
             Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                 let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
                 let target = self.target(&format!("{scheme}{dest_url}"));
@@ -141,10 +141,10 @@ impl Writer<'_> {
     /// Where a link may lead: to a heading of its spec, or to the web.
     fn target(&self, url: &str) -> Option<String> {
         if let Some(heading) = url.strip_prefix('#') {
-            return Some(format!("#s{}-{}", self.number, slug(&self.page.censor.mask(heading))));
+            return Some(format!("#s{}-{}", self.number, slug(&self.page.sanitizer.mask(heading))));
         }
         let is_web = ["https://", "http://", "mailto:"].iter().any(|start| url.to_ascii_lowercase().starts_with(start));
-        is_web.then(|| self.page.censor.clean(url))
+        is_web.then(|| self.page.sanitizer.clean(url))
     }
 
     /// Makes a heading of the events from `start` on. It is one level down, below the page's own title.

@@ -33,7 +33,7 @@ fn artifact(page: &Page, name: &str, copy: &Path) -> Json {
     if copy.file_stem().is_none_or(|stem| stem != content_digest(&bytes).as_str()) {
         return absent("its copy has changed, so it is not shown");
     }
-    let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')).map(|text| page.censor.mask(text));
+    let text = str::from_utf8(&bytes).ok().filter(|text| !text.contains('\0')).map(|text| page.sanitizer.mask(text));
     match (image_type(&bytes), text) {
         (Some(kind), text) => {
             let content = BASE64_STANDARD.encode(text.as_ref().map_or(&bytes[..], String::as_bytes));

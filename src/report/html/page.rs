@@ -1,6 +1,6 @@
 //! What every part of the page is made from.
 
-use super::text::Censor;
+use super::text::Sanitizer;
 use crate::model::{Report, Spec};
 use minijinja::{Environment, Error, Value, escape_formatter};
 use serde_json::Value as Json;
@@ -16,16 +16,16 @@ const TEMPLATES: [(&str, &str); 4] = [
 
 pub struct Page<'a> {
     pub report: &'a Report,
-    pub censor: Arc<Censor>,
+    pub sanitizer: Arc<Sanitizer>,
     pub blocking: HashSet<&'a str>,
     templates: Environment<'static>,
 }
 
 impl<'a> Page<'a> {
     pub fn new(report: &'a Report, specs: &[&Spec]) -> Result<Self, Error> {
-        let censor = Arc::new(Censor::new(report, specs));
+        let sanitizer = Arc::new(Sanitizer::new(report, specs));
         let blocking = report.gate.iter().flat_map(|gate| &gate.blocking).map(String::as_str).collect();
-        Ok(Self { report, templates: templates(&censor)?, censor, blocking })
+        Ok(Self { report, templates: templates(&sanitizer)?, sanitizer, blocking })
     }
 
     pub fn fill(&self, template: &str, data: Json) -> Result<String, Error> {
@@ -34,12 +34,12 @@ impl<'a> Page<'a> {
 }
 
 /// Whatever a template prints is masked and escaped here, so that no field can be forgotten.
-fn templates(censor: &Arc<Censor>) -> Result<Environment<'static>, Error> {
+fn templates(sanitizer: &Arc<Sanitizer>) -> Result<Environment<'static>, Error> {
     let mut templates = Environment::new();
     for (name, source) in TEMPLATES {
         templates.add_template(name, source)?;
     }
-    let (for_values, for_words) = (Arc::clone(censor), Arc::clone(censor));
+    let (for_values, for_words) = (Arc::clone(sanitizer), Arc::clone(sanitizer));
     templates.set_formatter(move |out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
         Some(text) => escape_formatter(out, state, &Value::from(for_values.clean(text))),
         None => escape_formatter(out, state, value),

@@ -135,10 +135,10 @@ fn fault(page: &Page, fault: &Fault) -> Json {
             Side::Actual => "actual",
             Side::Both | Side::Elided => "same",
         };
-        json!({"side": side, "sign": line.side.sign(), "text": clip(&page.censor.mask(&line.text), 2000)})
+        json!({"side": side, "sign": line.side.sign(), "text": clip(&page.sanitizer.mask(&line.text), 2000)})
     };
     let excerpt = |Excerpt { label, text }: &Excerpt| {
-        let text = page.censor.mask(&without_colour(text));
+        let text = page.sanitizer.mask(&without_colour(text));
         json!({"label": label, "text": shortened(&text, EXCERPT_END)})
     };
     json!({

@@ -161,7 +161,7 @@ fn change(page: &Page, change: &Change) -> Json {
         Class::Loosened => Tone::Bad,
     };
     // A secret with a space in it would be cut into words.
-    let (before, after) = (page.censor.mask(&change.before), page.censor.mask(&change.after));
+    let (before, after) = (page.sanitizer.mask(&change.before), page.sanitizer.mask(&change.after));
     let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_words(&before, &after);
     let mut runs: Vec<(&str, String)> = Vec::new();
     for word in diff.iter_all_changes().filter(|_| change.class != Class::Added) {

@@ -18,27 +18,27 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-pub struct Censor(Secrets);
+pub struct Sanitizer(Secrets);
 
-impl Censor {
+impl Sanitizer {
     pub fn new(report: &Report, specs: &[&Spec]) -> Self {
-        let mut censor = Self(Secrets::default());
+        let mut sanitizer = Self(Secrets::default());
         for (name, value) in Environment::inherited().iter() {
-            censor.learn(&name.to_string_lossy(), &value.to_string_lossy());
+            sanitizer.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
         for spec in specs {
-            spec.settings.defaults.pairs("env").into_iter().for_each(|(name, value)| censor.learn(name, value));
-            spec.criteria.iter().chain(&spec.named).for_each(|criterion| censor.learn_criterion(criterion));
+            spec.settings.defaults.pairs("env").into_iter().for_each(|(name, value)| sanitizer.learn(name, value));
+            spec.criteria.iter().chain(&spec.named).for_each(|criterion| sanitizer.learn_criterion(criterion));
             // The keys of an invalid spec may not have been read.
-            censor.learn_assignments(&spec.text, spec.is_invalid());
+            sanitizer.learn_assignments(&spec.text, spec.is_invalid());
         }
         for change in report.changes.iter().flatten() {
-            censor.learn_assignments(&change.before, true);
+            sanitizer.learn_assignments(&change.before, true);
         }
         for diagnostic in &report.diagnostics {
-            censor.learn_assignments(&diagnostic.source_line, true);
+            sanitizer.learn_assignments(&diagnostic.source_line, true);
         }
-        censor
+        sanitizer
     }
 
     fn learn_criterion(&mut self, criterion: &Criterion) {
