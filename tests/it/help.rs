@@ -36,7 +36,65 @@ fn groups() -> Vec<(String, Vec<String>)> {
 #[test]
 #[cfg(all(feature = "lsp", feature = "mcp"))]
 fn the_top_help_groups_the_commands() {
-    insta::assert_snapshot!(help(&[]), @"");
+    insta::assert_snapshot!(help(&[]), @r"
+    Runs the acceptance criteria in markdown specs
+
+    Usage: specrun [OPTIONS] <COMMAND>
+
+    Run:
+      init         Create a first spec, or add pending criteria to a PRD
+      run          Run the criteria in your specs (the default command)
+      list         List requirements and their criteria without running them
+      lint         Find gaps, such as a requirement that has no criterion
+
+    Finish:
+      gate         Decide whether the work is finished: accept, revise or block
+      done         Run the gate, and mark the spec as done if it accepts
+      attest       Record the result of a check made by a person or an agent
+
+    Review:
+      diff         Show which criteria were added, tightened, changed or loosened
+      approve      Record that a person agrees to a spec as it is now
+      prove        Check that each criterion is able to fail
+      suggest      Propose a change to a criterion, or accept or reject one
+
+    Agents:
+      goal         Set, show or abandon the goal that a coding agent must meet
+      hook         Keep a coding agent working until its goal is met
+      mcp          Start an MCP server that gives an agent these commands
+
+    Data:
+      status       Show each requirement's last recorded results
+      log          Show the history of recorded runs, approvals and decisions
+      merge        Join the JSON reports of a partitioned run into one report
+      import       Convert a rubric.json to a spec, and print it
+      export       Convert a spec to rubric.json and e2e-cases.json
+
+    Tooling:
+      completions  Print a tab completion script for your shell
+      lsp          Start a language server for your editor
+      schema       Print the JSON Schema of specrun.yaml
+
+    Options:
+          --format <FORMAT>       What to print on stdout [default: human] [possible values: human, json, junit,
+                                  github, markdown, html, sarif]
+          --report <FORMAT=FILE>  Also write a report to a file
+          --color <WHEN>          When to use colour [default: auto] [possible values: auto, always, never]
+      -q, --quiet                 Show only what is wrong, and the counts
+      -v, --verbose               Show times, long lines and more output
+      -h, --help                  Print help
+      -V, --version               Print version
+
+    Examples:
+      specrun                             # Run every spec below this folder
+      specrun prd.md::REQ-1               # Run one criterion
+      specrun --watch                     # Rerun criteria as files change
+      specrun gate --changed --base main  # Decide whether this branch is finished
+
+    Run `specrun help COMMAND` for a command's flags and examples.
+    Exit codes: 0 success, 1 a failure or a gap, 2 wrong usage or an invalid spec,
+    3 the gate says block, 4 specrun could not read or write a file.
+    ");
 }
 
 #[test]
