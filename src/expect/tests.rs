@@ -1,3 +1,5 @@
+mod wholes;
+
 use super::{Comparison, Output, Variables, Whole, compare_wholes};
 use proptest::prelude::*;
 use proptest::sample::select;

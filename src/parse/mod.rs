@@ -11,7 +11,7 @@ mod values;
 mod yaml;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use criterion::transcript;
 pub use document::{is_named_spec, markdown_start, skeleton, spec};

@@ -1,3 +1,7 @@
+mod ids;
+pub(crate) mod kit;
+mod mistakes;
+
 use super::shell::statements;
 use crate::model::Spec;
 use proptest::prelude::*;

@@ -10,5 +10,8 @@ pub mod spec_form;
 mod vacuous;
 pub mod verdict;
 
+#[cfg(test)]
+mod tests;
+
 pub use coverage::Coverage;
 pub use vacuous::can_fail;

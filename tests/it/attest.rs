@@ -38,21 +38,21 @@ fn a_claim_that_breaks_a_rule_leaves_no_record() {
     ];
     let project = Project::with(&blocks.concat());
     project.write("fake.png", "words").write("empty", "");
-    for (id, more, words) in [
-        ("h", &[][..], "a person's act"),
-        ("v", &[], "needs an image"),
-        ("v", &["--artifact", "fake.png"], "needs an image"),
-        ("j", &["--artifact", "empty"], "it is empty"),
-        ("j", &["--artifact", "gone"], "gone"),
-        ("j", &["--key", "fake.png"], "--as human"),
-        ("i", &[], "--by NAME"),
-        ("i", &["--by", " "], "--by NAME"),
-        ("n", &[], "match no file"),
-        ("no", &[], "can be run"),
-        ("*", &[], "name one criterion"),
-    ] {
-        project.attest(id, "pass", more).exits(2).says(words);
-    }
+    let claims = [
+        ("h", &[][..]),
+        ("v", &[]),
+        ("v", &["--artifact", "fake.png"]),
+        ("j", &["--artifact", "empty"]),
+        ("j", &["--artifact", "gone"]),
+        ("j", &["--key", "fake.png"]),
+        ("i", &[]),
+        ("i", &["--by", " "]),
+        ("n", &[]),
+        ("no", &[]),
+        ("*", &[]),
+    ];
+    let refusals = claims.map(|(id, more)| (format!("{id} {more:?}"), project.attest(id, "pass", more).exits(2)));
+    insta::assert_snapshot!("refusals", transcript(refusals));
     for detail in ["", "done", "Looks good to me!", "x x x"] {
         project.run(&["attest", "a.md::j", "pass", "--as", "agent", "--detail", detail]).exits(2).says("say something");
     }

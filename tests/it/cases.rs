@@ -17,21 +17,6 @@ fn each_row_is_a_test_with_its_own_name() {
 }
 
 #[test]
-fn rows_that_would_be_lost_make_the_file_invalid() {
-    let table = |text: &str| format!("{text}\n\n{}", sh_with("cases=table", "true"));
-    let specs = [
-        table("Prose."),
-        table("| a |\n|-|"),
-        table("| a |\n|-|\n| 1 | 2 |"),
-        table("| a b | a-b |\n|-|-|\n| 1 | 2 |"),
-        table("| id |\n|-|\n| x |\n| x |"),
-        table("| a |\n|-|\n| 1 |\n\nProse."),
-        yaml("run: 'true'\ncases: []"),
-    ];
-    check(&specs.map(|spec| (spec, "invalid: cases")));
-}
-
-#[test]
 fn a_variable_is_literal_text_and_never_code() {
     let with = |value: &str, keys: &str| yaml(&format!("{keys}\ncases: [{{v: '{value}'}}]"));
     check(&[

@@ -72,9 +72,10 @@ fn bad_input_names_its_cause_in_both_formats() {
     let project = Project::new();
     project.write("empty/note.txt", "").write("latin.md", [sh("ls").as_bytes(), b"caf\xe9"].concat());
     project.write("huge.md", sh("ls") + &" ".repeat(17 << 20));
-    for (argument, cause) in [("gone.md", "gone.md"), ("empty", "empty"), ("latin.md", "UTF-8"), ("huge.md", "16 MiB")]
-    {
-        project.run(&[argument]).exits(2).says(cause);
+    let causes = [("gone.md", "gone.md"), ("empty", "empty"), ("latin.md", "UTF-8"), ("huge.md", "16 MiB")];
+    let calls = causes.map(|(argument, _)| (argument, project.run(&[argument]).exits(2)));
+    insta::assert_snapshot!("bad_input", transcript(calls));
+    for (argument, cause) in causes {
         assert_eq!(project.json(&[argument]).exits(2).says(cause).diagnostics("error").len(), 1);
     }
 }
@@ -94,8 +95,9 @@ fn a_closed_stdout_is_no_panic_and_no_green() {
         let project = Project::with(&sh("false"));
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let output = project.command(SPECRUN, &["--format", format]).stdout(writer).output().unwrap();
-        assert!(matches!(output.status.code(), Some(1 | 4 | 141)), "{output:?}");
+        let mut command = project.command(SPECRUN, &["--format", format]);
+        let status = wait_for(&mut command.stdout(writer).stderr(std::process::Stdio::null()).spawn().unwrap());
+        assert!(matches!(status.code(), Some(1 | 4 | 141)), "{status}");
         assert_eq!(std::fs::read_dir(project.outside("tmp")).unwrap().count(), 0);
     }
 }

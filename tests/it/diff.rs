@@ -41,79 +41,19 @@ const CHANGED: &str = "changed changed";
 const SAME: &str = "none none";
 
 #[test]
-fn each_key_of_a_criterion_is_classed_both_ways() {
-    let cases = [
-        ("run: x\nlevel: should", "run: x", TIGHTER),
-        ("run: x\nlevel: could", "run: x\nlevel: should", TIGHTER),
-        ("run: x\npending: later", "run: x", TIGHTER),
-        ("run: x\nretries: 2", "run: x", TIGHTER),
-        ("run: x", "run: x\ntimeout: 5s", TIGHTER),
-        ("run: x\nos: linux", "run: x", TIGHTER),
-        ("run: x\nallow-empty: true", "run: x", TIGHTER),
-        ("run: x", "run: x\nstdout: a", TIGHTER),
-        ("run: x\nstderr-contains: a", "run: x\nstderr-contains: [a, b]", TIGHTER),
-        ("run: x\ncases: [{n: 1}]", "run: x\ncases: [{n: 2}, {n: 1}]", TIGHTER),
-        ("scan: x\nmin: 80", "scan: x\nmin: 90", TIGHTER),
-        ("scan: x\nmax: 5", "scan: x\nmax: 0", TIGHTER),
-        ("grep: a\nabsent: true\nin: b", "grep: a\nabsent: true\nin: [b, c]", TIGHTER),
-        ("judge: agent", "judge: human", TIGHTER),
-        ("judge: agent", "judge: agent\nindependent: true", TIGHTER),
-        ("judge: agent", "run: x", "changed loosened"),
-        ("grep: a\nin: [b, c]", "grep: a\nin: b", "changed loosened"),
-        ("run: x\npipefail: false", "run: x", "changed loosened"),
-        ("run: x", "run: x\ntags: slow", "none changed"),
-        ("run: x", "run: 'true'", CHANGED),
-        ("run: x", "run: x\nexit: 1", CHANGED),
-        ("run: x", "run: x\nlevel: pitfall", CHANGED),
-        ("run: x\nstdout: a", "run: x\nstdout: '[..]'", CHANGED),
-        ("run: x", "run: x\nenv: {FAST: '1'}", CHANGED),
-        ("run: x", "run: x\ncwd: elsewhere", CHANGED),
-        ("file: a", "file: a\nabsent: true", CHANGED),
-        ("run: x", "level: essential # as before\nrun: \"x\"\nexit: 0\ntimeout: 2m", SAME),
-        ("scan: x\nmin: 80", "scan: x\nmin: 80.0", SAME),
-    ];
+fn a_spec_and_its_settings_are_compared_with_the_base() {
     let spec = |body| ANCHOR.to_owned() + &yaml(body);
-    both_ways(&Project::new(), "a.md", &cases.map(|(old, new, classes)| (spec(old), spec(new), classes)));
-}
-
-#[test]
-fn each_edit_of_a_document_is_classed_both_ways() {
-    let (one, two) = (sh("first"), sh("second"));
-    let spec = format!("{ANCHOR}It adds\nthe tax.\n\n{one}It rounds.\n\n{two}");
-    let edit = |old: &str, new: &str| spec.replace(old, new);
-    let front = |keys: &str| format!("---\n{keys}\n---\n{spec}");
-    let under = |block: String| format!("{ANCHOR}{block}{one}");
-    let table = |cell: &str| format!("{ANCHOR}| Rate |\n|---|\n| {cell} |\n\nIt adds that.\n\n{one}");
+    let two = |body| spec(body) + "## REQ-2: Two\n";
+    let project = Project::new();
     let cases = [
-        (spec.clone(), edit("It adds\nthe tax.", "It  adds the\ntax."), SAME),
-        (spec.clone(), edit("\n", "\r\n"), SAME),
-        (spec.clone(), edit("```", "~~~~"), SAME),
-        (spec.clone(), format!("{ANCHOR}It rounds.\n\n{two}It adds the tax.\n\n{one}"), SAME),
-        (spec.clone(), format!("# Title\n\nA preface.\n\n{spec}"), SAME),
-        (spec.clone(), front("status: done\nowner: sales"), SAME),
-        (spec.clone(), edit("It rounds.", &format!("It is quick.\n\n{}It rounds.", sh("third"))), "added loosened"),
-        (spec.clone(), format!("{spec}## REQ-2: Two\n"), "added loosened"),
-        (spec.clone(), edit(&two, &format!("<!--\n{two}-->\n")), "loosened added"),
-        (spec.clone(), edit("One", "One, mostly"), CHANGED),
-        (spec.clone(), edit("It rounds.", "It may round."), CHANGED),
-        (spec.clone(), edit("It rounds.", "It rounds.\n\nOnly on Sundays."), CHANGED),
-        (table("8"), table("0"), CHANGED),
-        (
-            format!("{spec}## REQ-2: Two\n"),
-            edit("criterion", "criterion covers=REQ-2") + "## REQ-2: Two\n",
-            "changed loosened",
-        ),
-        (under(console("$ a\nb")), under(console("$ a\nb\n$ c\nd")), TIGHTER),
-        (under(console("$ a\nb")), under(console("$ a\n...")), "loosened changed"),
-        (under(String::new()), under(fence("sh setup", "first() { :; }")), CHANGED),
-        (under(fence("sh teardown", "check")), under(fence("sh teardown", ":")), CHANGED),
-        (under(fence("text fixture=in.txt", "hard")), under(fence("text fixture=in.txt", "easy")), CHANGED),
-        (spec.clone(), front("risk: high"), TIGHTER),
-        (spec.clone(), front("done-criteria: [frontmatter-valid]"), "added loosened"),
-        (spec.clone(), front("specrun: {path: [fakes]}"), CHANGED),
-        (front("specrun: {defaults: {level: could}}"), spec.clone(), TIGHTER),
+        (spec("run: x\nlevel: should"), spec("run: x"), TIGHTER),
+        (spec("run: x"), spec("run: y"), CHANGED),
+        (spec("run: x"), spec("run: x").replace('\n', "\r\n"), SAME),
+        (spec("run: x"), two("run: x"), "added loosened"),
+        (two("run: x"), two("run: x\ncovers: REQ-2"), "changed loosened"),
     ];
-    both_ways(&Project::new(), "a.md", &cases);
+    both_ways(&project, "a.md", &cases);
+    both_ways(&project, "specrun.yaml", &[(String::new(), "strict: true".into(), TIGHTER)]);
 }
 
 #[test]
@@ -124,34 +64,6 @@ fn the_risk_of_a_source_counts_where_the_spec_answers_for_it() {
         project.write("specrun.yaml", settings);
         both_ways(&project, "prd.md", &[(prd("title: Pay"), prd("risk: high"), expected)]);
     }
-}
-
-#[test]
-fn each_setting_is_classed_both_ways() {
-    let cases = [
-        ("", "strict: true", TIGHTER),
-        ("policy: {min-score: 0.5}", "policy: {min-score: 0.9}", TIGHTER),
-        ("policy: {layers: {must: 1}}", "policy: {layers: {must: 2}}", TIGHTER),
-        ("", "policy: {approval: required}", TIGHTER),
-        ("", "policy: {proven: true}", TIGHTER),
-        ("waivers: [{of: REQ-1, reason: No rig yet., by: lead}]", "", TIGHTER),
-        ("", "protect: [tests]", TIGHTER),
-        ("", "out-of-scope: [keys]", TIGHTER),
-        ("defaults: {pending: true}", "", TIGHTER),
-        ("scope: [src]", "scope: [src, docs]", "loosened changed"),
-        ("", "prepare: touch built", CHANGED),
-        ("", "shell: ./fake", CHANGED),
-        ("", "cargo: false", CHANGED),
-        ("", "programs: [other]", CHANGED),
-        ("", "interpreters: {python: 'true'}", CHANGED),
-        ("", "ids: {REQ: other}", "loosened added"),
-        ("checks: {a: {run: x}}\ntypes: {default: [a]}", "checks: {a: {run: y}}\ntypes: {default: [a]}", CHANGED),
-        ("path: [bin]", "# The same.\npath:\n  - bin\nstrict: false", SAME),
-    ];
-    let project = Project::with(&(ANCHOR.to_owned() + &sh("first") + &fence("python criterion", "assert x")));
-    both_ways(&project, "specrun.yaml", &cases.map(|(old, new, classes)| (old.into(), new.into(), classes)));
-    let used = |command: &str| format!("checks: {{a: {{run: {command}}}}}");
-    both_ways(project.write("a.md", yaml("use: a")), "specrun.yaml", &[(used("x"), used("y"), CHANGED)]);
 }
 
 #[test]
@@ -256,19 +168,4 @@ fn a_criterion_may_move_to_another_spec_with_the_same_settings() {
     project.ok(&["diff", "--base", "main"]).says("No change");
     project.write("c.md", format!("{head}  path: [fakes]\n---\n{moved}")).write("b.md", format!("{head}---\n"));
     project.run(&["diff", "--base", "main"]).exits(1).says("loosened");
-}
-
-#[test]
-#[ignore = "needs git"]
-fn links_and_struck_words_belong_to_a_requirement() {
-    let mut cases = Vec::new();
-    for shape in ["# REQ-1: One\n\n@\n\n", "- REQ-1: @\n\n", "| ID | Text |\n|-|-|\n| REQ-1 | @ |\n\n"] {
-        let spec = |words: &str| shape.replace('@', words) + &sh_with("covers=REQ-1 text=It", "test -f x");
-        cases.push((spec("Follow [it](v1.json)"), spec("Follow [it](v2.json)"), CHANGED));
-        cases.push((spec("Pay, and log it"), spec("Pay, ~~and log it~~"), CHANGED));
-        cases.push((spec("Pay ~~by card~~ [it](a)"), spec("Pay  ~~by  card~~ [it](<a>)"), SAME));
-    }
-    let spec = |more: &str| format!("# REQ-1: One\n\n{more}Pay.\n\n{}", sh_with("text=It", "test -f x"));
-    cases.push((spec(""), spec("(link) This is optional.\n\n"), CHANGED));
-    both_ways(&Project::new(), "a.md", &cases);
 }

@@ -73,21 +73,4 @@ proptest! {
             }
         }
     }
-
-    #[test]
-    fn reflowing_is_no_change(
-        order in Just(CHECKS.map(|(body, _)| body).to_vec()).prop_shuffle(),
-        gaps in prop::collection::vec(prop::sample::select(&[" ", "\n", "  ", "\n  "][..]), 7),
-        marks in prop::sample::select(&["```", "````", "~~~"][..]),
-        line_end in prop::sample::select(&["\n", "\r\n"][..]),
-        reverses_keys: bool,
-    ) {
-        let words = "It adds the `8%` tax, and *then* rounds.";
-        let project = committed(&document(&CHECKS.map(|(body, _)| yaml(body)).concat(), words));
-        let reflowed: String = words.split(' ').zip(gaps.into_iter().chain([""])).flat_map(|(word, gap)| [word, gap]).collect();
-        let block = |body: &str| yaml(&if reverses_keys { body.lines().rev().collect::<Vec<_>>().join("\n") } else { body.to_owned() });
-        let blocks: String = order.into_iter().map(block).collect();
-        project.write("a.md", document(&blocks, &reflowed).replace("```", marks).replace('\n', line_end));
-        prop_assert_eq!(project.worst(&["--base", "main"]), "none");
-    }
 }

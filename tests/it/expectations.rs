@@ -21,22 +21,10 @@ fn a_transcript_checks_each_commands_output_and_exit() {
 fn patterns_match_the_same_in_transcripts_and_both_streams() {
     let table = [
         ("took 12 ms", "took [..] ms", "passed"),
-        ("took 12\\n3 ms", "took [..] ms", "failed"),
-        ("ab", "a[..]b", "passed"),
-        ("ab", "a[..x]b", "failed"),
-        ("id 7\\ngot 7", "id [..x]\ngot [..x]", "passed"),
         ("id 7\\ngot 8", "id [..x]\ngot [..x]", "failed"),
         ("a\\nb\\nc\\nd", "a\n...\nd\n...", "passed"),
-        ("a\\nb\\nc", "a\n...\nb", "failed"),
-        ("a b", "a ...", "failed"),
-        ("12", "\\d+ (re)", "passed"),
         ("a12", "\\d+ (re)", "failed"),
-        ("ab", "a|b (re)", "failed"),
-        ("abc", "a.c", "failed"),
         ("\\033[31ma\\033[0m  \\r\\nb\\n\\n\\n", "a\nb", "passed"),
-        (" a", "a", "failed"),
-        ("\\na", "a", "failed"),
-        ("a\\n\\nb", "a\nb", "failed"),
         ("a\\377", "a\\xff", "passed"),
     ];
     for (printed, pattern, status) in table {

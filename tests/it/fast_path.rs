@@ -44,9 +44,18 @@ fn both_ways(project: &Project, start: &str, notes: &[&str]) -> (Vec<Value>, Str
 
 const STARTS: [&str; 2] = ["unset OLDPWD", "trap '' HUP USR1 TTOU; exec 7</dev/null; cd .; umask 027; export SHLVL=5"];
 
+/// Tries each start in a project of its own, all at once, since most of their time goes to waiting for time limits.
+fn for_each_start(test: impl Fn(&Project, &str) + Sync) {
+    let test = &test;
+    std::thread::scope(|scope| {
+        for start in STARTS {
+            scope.spawn(move || test(&project_with_probe(), start));
+        }
+    });
+}
+
 #[test]
 fn nothing_tells_a_lone_command_from_one_that_bash_started() {
-    let project = project_with_probe();
     let cases = [
         (sh("probe exit 0"), "passed"),
         (sh("\nprobe exit 1\n"), "failed"),
@@ -69,12 +78,12 @@ fn nothing_tells_a_lone_command_from_one_that_bash_started() {
         (yaml("run: ./probe fed\nstdin: text\ncwd: bin\nenv: {A: b}"), "passed"),
         (sh_with("sandbox", "probe boxed"), "passed"),
     ];
-    project.write("a.md", cases.iter().map(|(spec, _)| spec.as_str()).collect::<String>());
-    for start in STARTS {
-        let (criteria, seen) = both_ways(&project, start, &["plain", "fed", "boxed"]);
+    for_each_start(|project, start| {
+        project.write("a.md", cases.iter().map(|(spec, _)| spec.as_str()).collect::<String>());
+        let (criteria, seen) = both_ways(project, start, &["plain", "fed", "boxed"]);
         assert_eq!(statuses(&criteria), cases.each_ref().map(|(_, status)| *status));
         assert!(seen.contains("stdin Ok(\"text\")\nled by itself\nchild of specrun true"), "{seen}");
-    }
+    });
 }
 
 /// The first script of a run gets a new bash.
@@ -84,7 +93,6 @@ const WARM_UP: &str = "```sh criterion id=first\ntest a = a\n```\n\n";
 #[cfg(target_os = "linux")]
 #[ignore = "needs bash 5"]
 fn nothing_tells_a_forked_shell_from_a_new_one() {
-    let project = project_with_probe();
     let cases = [
         (
             sh(
@@ -123,16 +131,16 @@ fn nothing_tells_a_forked_shell_from_a_new_one() {
         (sh("sleep 30 & echo on"), "passed"),
         (format!("# A\n\n```sh setup\nexport A=1; cd bin\n```\n\n{}", sh("test $A = 1; probe after")), "passed"),
     ];
-    project.write_program("bin/bare", "test -n \"$!\"");
-    project.write("a.md", WARM_UP.to_owned() + &cases.iter().map(|(spec, _)| spec.as_str()).collect::<String>());
-    for start in STARTS {
+    for_each_start(|project, start| {
+        project.write_program("bin/bare", "test -n \"$!\"");
+        project.write("a.md", WARM_UP.to_owned() + &cases.iter().map(|(spec, _)| spec.as_str()).collect::<String>());
         let (criteria, seen) =
-            both_ways(&project, start, &["plain", "piped", "inner", "sub", "job", "fed", "boxed", "after"]);
+            both_ways(project, start, &["plain", "piped", "inner", "sub", "job", "fed", "boxed", "after"]);
         for (criterion, (spec, status)) in criteria[1..].iter().zip(&cases) {
             assert_eq!(criterion["status"], *status, "{spec}{criterion:#}");
         }
         assert!(seen.contains("stdin Ok(\"text\")\nled by its parent"), "{seen}");
-    }
+    });
 }
 
 #[test]

@@ -3,53 +3,12 @@
 use crate::kit::*;
 
 #[test]
-fn each_mistake_has_a_code_a_line_and_a_hint_and_stops_its_file() {
+fn a_mistake_stops_its_file() {
     let mistakes = [
         (fence("sh criteria", "false"), "near-miss", 1),
-        (fence("sh critrion", "false"), "near-miss", 1),
-        (fence("sh,criterion", "false"), "near-miss", 1),
-        (fence("sh covers=REQ-1", "false"), "near-miss", 1),
-        (fence("{.sh .criterion}", "false"), "near-miss", 1),
-        (fence("cobol criterion", "false"), "unknown-language", 1),
-        (sh_with("colour=red", "false"), "unknown-key", 1),
         (yaml("run: ls\nstdot: a"), "unknown-key", 3),
-        (sh_with("level=high", "false"), "unknown-value", 1),
-        (sh_with("layer=L5", "false"), "unknown-value", 1),
-        (sh_with("os=amiga", "false"), "unknown-value", 1),
-        (sh_with("timeout=soon", "false"), "invalid-value", 1),
-        (sh_with("timeout=18446744073709551615s", "false"), "invalid-value", 1),
-        (sh_with("exit=256", "false"), "invalid-value", 1),
-        (sh_with("text=\"open", "false"), "invalid-value", 1),
         (sh_with("covers=REQ-9", "false"), "unknown-id", 1),
-        ("```sh criterion\nfalse\n".into(), "unclosed-fence", 1),
-        (format!("<details>\n{}", sh("false")), "swallowed-fence", 2),
-        ("    ```sh criterion\n    false\n    ```\n".into(), "swallowed-fence", 1),
-        (format!("```text\n{}", sh("false")), "swallowed-fence", 2),
         (format!("<!--\n{}", sh("false")), "swallowed-fence", 2),
-        (sh(""), "empty-body", 1),
-        (sh("# later"), "empty-body", 1),
-        (console("$ # later"), "empty-body", 1),
-        (yaml("# later"), "empty-body", 1),
-        (sh_with("run=true", "false"), "two-checks", 1),
-        (yaml("text: later"), "no-check", 1),
-        (yaml("run: ls\nstdout-contains: ''"), "invalid-value", 3),
-        (yaml("run: ls\nstdout-excludes: []"), "invalid-value", 3),
-        (yaml("run: ls\nstdout-regex: ("), "invalid-value", 3),
-        (sh_with("id=first", "false"), "duplicate-id", 1),
-        (sh_with("id=invalid", "false"), "reserved-id", 1),
-        (sh_with("id=gaps", "false"), "reserved-id", 1),
-        (yaml("run: ! grep x"), "yaml-tag", 2),
-        (yaml("run: ls\nstdout:"), "missing-value", 3),
-        (yaml("run: ls\nrun: false"), "duplicate-key", 3),
-        (fence("yaml criterion exit=1", "run: ls\nexit: 0"), "duplicate-key", 3),
-        (yaml("run: echo a #b"), "yaml-comment", 2),
-        (yaml("run: ls\ncases: [{want: a}, {wnat: b}]"), "cases", 3),
-        (yaml("run:\n  echo a\n  false"), "yaml-folded", 2),
-        (yaml("run: ls\nstdout: issue #1"), "yaml-comment", 3),
-        (yaml("run: ls\nstdout-contains: error: no file"), "invalid-yaml", 3),
-        (console("output\n$ ls"), "transcript", 2),
-        (console("$ ls\n[exit 256]"), "transcript", 3),
-        (format!("{} deep\n", ">".repeat(70)), "too-deep", 1),
     ];
     for (mistake, code, line) in mistakes {
         let project = Project::with(&(sh_with("id=first", "touch ran") + &mistake));
@@ -66,7 +25,7 @@ fn each_mistake_has_a_code_a_line_and_a_hint_and_stops_its_file() {
 fn all_errors_show_at_once_and_other_files_still_run() {
     let project = Project::with(&(sh_with("levle=must", "ls") + &yaml("run: ls\nstdout-contains: error: no file")));
     project.write("b.md", sh("touch ran; false"));
-    project.run(&[]).exits(2).says("a.md:1").says("sh criterion levle=must").says("`level`").says("a.md:7");
+    insta::assert_snapshot!("all_errors", redacted(&project.run(&[]).exits(2).text));
     assert!(project.has("ran"));
 }
 
@@ -91,18 +50,6 @@ fn a_commented_criterion_and_another_tools_fence_only_warn() {
     project.write("a.md", sh("ls")).write("bench.md", fence("rust criterion", "fn main() {}"));
     let ran = project.json(&[]).exits(0);
     assert_eq!(ran.field("diagnostics", "file"), ["bench.md"]);
-}
-
-#[test]
-fn front_matter_is_checked_only_where_it_addresses_specrun() {
-    let under = |front: &str| format!("---\n{front}\n---\n{}", sh("ls"));
-    check(&[
-        (under("title: Shop\nowner: [a, b]"), "passed"),
-        (under("specrunn: {}"), "invalid: near-miss"),
-        (under("done_criteria: [a]"), "invalid: near-miss"),
-        (under("specrun: ["), "invalid: invalid-yaml"),
-        (under("specrun: { colour: red }"), "invalid: unknown-key"),
-    ]);
 }
 
 #[test]
@@ -140,26 +87,9 @@ fn keys_decide_whether_and_where_it_runs() {
 }
 
 #[test]
-fn a_setting_outside_the_specrun_key_gets_a_warning() {
-    let warnings =
-        |front: &str| Project::with(&format!("---\n{front}\n---\n{}", sh("ls"))).json(&["list"]).diagnostics("warning");
-    assert_eq!(warnings("scope: [src]"), ["misplaced-setting"]);
-    assert!(warnings("scope: backend").is_empty());
-}
-
-#[test]
 fn a_long_command_may_wrap() {
     check(
         &["run: test a\n  = a", "run:\n  test a = a\nexit: 0", "run:\n  test\n  -d .", "run: >\n  test a\n  = a"]
             .map(|body| (yaml(body), "passed")),
     );
-}
-
-#[test]
-fn specruns_keys_in_toml_front_matter_are_an_error() {
-    for (keys, code) in
-        [("done-criteria = ['tests-pass']", 2), ("[specrun]\nstrict = true", 2), ("title = 'specrun'", 0)]
-    {
-        Project::with(&format!("+++\n{keys}\n+++\n{}", sh("test a"))).run(&[]).exits(code);
-    }
 }

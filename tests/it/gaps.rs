@@ -32,28 +32,14 @@ fn gaps(cases: &[(String, &str)]) {
 }
 
 #[test]
-fn each_kind_needs_its_level() {
-    let under = |id: &str, block: String| format!("## {id}: Words\n{block}");
+fn a_covers_key_closes_a_gap_at_the_level_that_the_id_needs() {
     let row = |priority: &str| format!("| ID | Text | Priority |\n|-|-|-|\n| FR-1 | Pay | {priority} |\n\n");
-    let done = |keys: &str| format!("---\nstatus: done\n---\n{}", real(keys));
     gaps(&[
-        (under("FR-1", real("")), ""),
-        (under("FR-1", real("level=should") + &real("level=pitfall")), "FR-1"),
         (row("Should") + &real("covers=FR-1 level=could"), ""),
         (row("Should") + &real(""), "FR-1"),
         (row("Must") + &real("covers=FR-1 level=should"), "FR-1"),
         (row("Must") + &row("Could") + &real("covers=FR-1 level=could"), "FR-1"),
-        (under("RL-1", real("level=pitfall")), ""),
-        (under("RL-1", yaml("judge: human")), ""),
-        (under("ANTI-1", real("")), "ANTI-1"),
-        (under("REF-1", real("level=should")), ""),
-        (under("REF-1", real("level=could")), "REF-1"),
-        (under("LEX-1", String::new()) + "## Rest\n" + &real(""), ""),
-        (with("ids: { LEX: requirement }", "- LEX-1: A\n"), "LEX-1"),
         ("- LEX-1: A\n- LEX-2: B\n\n".to_owned() + &real("covers=LEX-1"), "LEX-2"),
-        (yaml("id: looks\njudge: human"), "looks"),
-        (done("id=later pending"), "later"),
-        (done("id=later pending level=should"), ""),
     ]);
 }
 
@@ -68,76 +54,22 @@ fn a_parent_needs_all_its_children() {
 }
 
 #[test]
-fn a_check_that_cannot_fail_closes_no_gap() {
-    let idle = [
-        "true",
-        "echo ok",
-        "./app || true",
-        "./app --exit-code || echo failed",
-        "exit 0\n./app",
-        "set +o errexit\n./app\necho done",
-        "if ./app; then echo yes; else echo no; fi",
-        "! false",
-        "[ 1 -eq 1 ]",
-        "[[ a == a ]]",
-        "echo ok | grep -q ok",
-        "bash -c './app || :'",
-        "env true",
-        "set +o pipefail\n./app | true",
-        "(./app || exit 1) || true",
-    ];
-    let sharp = [
-        "./app\ntrue",
-        "./app || exit 1",
-        "./app || { exit 1; } || true",
-        "[ $(./app) = 1 ]",
-        "echo ok | ./app",
-        "sh -c ./app",
-        "! ./app",
-        "./app | true",
-    ];
-    let blocks = idle.map(|text| (sh(text), "FR-1")).into_iter().chain(sharp.map(|text| (sh(text), ""))).chain([
-        (console("$ echo ok\nok"), "FR-1"),
-        (console("$ ./app || true\n..."), "FR-1"),
-        (console("$ ./app || true\nok"), ""),
-        (yaml("scan: echo 100\nscore: '(\\d+)'\nmin: 90"), "FR-1"),
-        (yaml("scan: ./app\nscore: '(\\d+)'\nmin: 90"), ""),
-        (yaml("grep: '.*'\nin: a.md"), "FR-1"),
-    ]);
-    gaps(&blocks.map(|(block, expected)| (format!("## FR-1: Pay\n{block}"), expected)).collect::<Vec<_>>());
-    assert_eq!(Project::with(&sh("true")).json(&["lint"]).diagnostics("warning"), ["cannot-fail"]);
-}
-
-#[test]
 fn the_policy_asks_for_more() {
     let judged = |covers: &str, layer: &str| {
         let judge = yaml(&format!("id: look\njudge: human\nlayer: {layer}\ncovers: [{covers}]"));
         with("policy: { judged: true }", &format!("- FR-1: A\n- REF-1: B\n\n{}{judge}", real("covers=FR-1,REF-1")))
     };
-    let core = |blocks: String| with("policy: { journeys: { core: 1 } }", &blocks);
     let route = |route: &str| {
         with("policy: { pages: pages.json }", &real(&format!("id=walk journey=ui-journey route={route}")))
     };
     gaps(&[
-        (
-            with("policy: { layers: { must: 1 } }", &(real("") + &real("layer=L2") + &sh_with("layer=L3", "true"))),
-            "L3 L4",
-        ),
-        (with("policy: { layers: { must: 1 } }", &format!("## FR-1: A\n{}", real("layer=L2"))), "FR-1 L1 L3 L4"),
         (judged("FR-1, REF-1", "L3"), ""),
         (judged("FR-1, REF-1", "L2"), "REF-1"),
         (judged("REF-1", "L3"), "FR-1"),
         (judged("FR-1", "L3"), "REF-1 look"),
-        (core(real("journey=core")), ""),
-        (core(real("journey=core level=should")), "core"),
-        (core(real("")), "core"),
         (route("/cart"), ""),
         (route("/gone"), "walk"),
         (with("policy: { documents: [a.md, vision.md] }", &real("")), "vision.md"),
-        (
-            with("policy: { profile: rubric }", &(real("") + &real("level=pitfall") + &real("journey=boundary"))),
-            "L2 L2 L3 L3 L4 L4 core cross-feature negative persistence ui-journey",
-        ),
     ]);
 }
 
@@ -154,11 +86,15 @@ fn a_waiver_excuses_only_the_gap_that_it_names() {
         (judged("FR-1", &format!("## FR-1: A\n{}", yaml("judge: human"))), "FR-1"),
     ]);
     let lint = |settings: &str| Project::with(&with(settings, "## US-1: A\n- AC-1: B\n")).run(&["lint", "a.md"]);
-    lint(&format!("delivers: [US-1], {}", waiver("AC-1"))).exits(0).says("Next release.");
-    lint(&waiver("AC-9")).exits(1).says("the waiver of AC-9 excuses no gap");
-    lint(&waiver("AC-1, until: 2020-01-01")).exits(1).says("expired on 2020-01-01");
-    lint("waivers: [{ of: AC-1, reason: Later. }]").exits(2).says("no `by`");
-    lint("waivers: [{ of: AC-1, reason: ' ', by: lead }]").exits(2);
+    let calls = [
+        (format!("delivers: [US-1], {}", waiver("AC-1")), 0),
+        (waiver("AC-9"), 1),
+        (waiver("AC-1, until: 2020-01-01"), 1),
+        ("waivers: [{ of: AC-1, reason: Later. }]".into(), 2),
+        ("waivers: [{ of: AC-1, reason: ' ', by: lead }]".into(), 2),
+    ];
+    let calls = calls.iter().map(|(settings, code)| (settings, lint(settings).exits(*code)));
+    insta::assert_snapshot!("waivers", transcript(calls));
     Project::with(&with(&waiver("FR-1"), &format!("## FR-1: A\n{}", sh("false")))).run(&[]).exits(1);
 
     let project = Project::new();
@@ -205,11 +141,7 @@ fn strict_makes_gaps_a_test_in_both_front_ends() {
 }
 
 #[test]
-fn a_muted_transcript_and_an_uncalled_function_close_no_gap() {
-    let gaps =
-        |block: String| Project::with(&format!("## REQ-1: One\n\n{block}")).json(&["lint"]).field("gaps", "of").len();
-    assert_eq!(gaps(console("$ test -f nothing || true")), 1);
-    assert_eq!(gaps(console("$ shop || true\n108")), 0);
-    assert_eq!(gaps(fence("python criterion", "def test_it():\n    assert False")), 1);
-    assert_eq!(gaps(fence("python criterion", "def test_it():\n    assert False\ntest_it()")), 0);
+fn a_check_that_cannot_fail_closes_no_gap_and_gets_a_warning() {
+    let ran = Project::with(&format!("## FR-1: Pay\n{}", sh("true"))).json(&["lint"]).exits(1);
+    assert_eq!([ran.field("gaps", "of"), ran.diagnostics("warning")], [["FR-1"], ["cannot-fail"]]);
 }

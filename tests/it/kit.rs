@@ -1,6 +1,7 @@
 //! A throwaway project, and the binary run in it.
 
 pub use crate::child::*;
+pub use crate::wording::*;
 use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,8 @@ use std::time::Duration;
 
 pub const SPECRUN: &str = env!("CARGO_BIN_EXE_specrun");
 
-/// Cargo may have to build, or wait for another build.
-const BUILD_LIMIT: Duration = Duration::from_secs(1800);
+/// For a child that builds specrun, waits for such a build, or runs all its specs.
+pub const LONG_LIMIT: Duration = Duration::from_secs(1800);
 
 /// What cargo prints for specrun's own package.
 pub fn cargo(arguments: &[&str]) -> String {
@@ -22,7 +23,7 @@ pub fn cargo(arguments: &[&str]) -> String {
     {
         command.env_remove(name);
     }
-    finish_within(BUILD_LIMIT, command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).stdout
+    finish_within(LONG_LIMIT, command.args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).stdout
 }
 
 /// The binary of `tests/specs.rs`. It runs the specs of whichever folder `CARGO_MANIFEST_DIR` names.

@@ -47,3 +47,4 @@ mod suggest;
 mod supports;
 mod update;
 mod watch;
+mod wording;

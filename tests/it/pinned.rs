@@ -4,30 +4,12 @@
 
 use crate::kit::*;
 use crate::repo::DETAIL;
-use regex::Regex;
 use serde_json::Value;
 
 /// Runs specrun as the same user on every machine.
 fn as_author(project: &Project, line: &str, more: &[&str]) -> Ran {
     let arguments: Vec<&str> = line.split(' ').chain(more.iter().copied()).collect();
     finish(project.command(SPECRUN, &arguments).env("USER", "author").env_remove("COLUMNS"), "")
-}
-
-/// Replaces what differs from one run, machine or release to the next.
-fn redacted(text: &str) -> String {
-    [
-        (r"[^ ]+s a project", "[ROOT]"),
-        // The page leaves out a time that rounds to nothing.
-        (r#" <span class="time">[^<]*</span>"#, ""),
-        (r"\d{4}-\d\d-\d\d(T[\d:.]+Z| \d\d:\d\d UTC)", "[TIME]"),
-        (r"\d{8}T\d+Z-(\w+)-[0-9a-f]{12}", "[RECORD $1]"),
-        (r#"(time=")[\d.]+"#, "${1}[DURATION]"),
-        (r#"("duration_ms": ?)\d+"#, "${1}[DURATION]"),
-        (r"\b(\d+m )?\d+(\.\d+)?m?s\b", "[DURATION]"),
-        (&format!(r"\b{}\b", regex::escape(env!("CARGO_PKG_VERSION"))), "[VERSION]"),
-    ]
-    .iter()
-    .fold(text.to_owned(), |text, (pattern, mark)| Regex::new(pattern).unwrap().replace_all(&text, *mark).into_owned())
 }
 
 /// JSON with one line for each value at `depth`, so that a criterion or a finding is one line of a snapshot.

@@ -1,0 +1,4 @@
+mod changes;
+mod gaps;
+mod vacuous;
+mod verdict;

@@ -1,0 +1,181 @@
+//! The class of each change to a spec or its settings.
+
+use crate::model::Change;
+use crate::parse::tests::kit::*;
+use crate::policy::changes::compare;
+use crate::policy::spec_form::SpecForm;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+const ANCHOR: &str = "## REQ-1: One\n\n";
+const TIGHTER: &str = "tightened loosened";
+const CHANGED: &str = "changed changed";
+const SAME: &str = "none none";
+
+/// A `specrun.yaml` and a spec.
+type Version<'a> = [&'a str; 2];
+
+fn changes(old: Version<'_>, new: Version<'_>) -> Vec<Change> {
+    let form = |[settings, text]: Version<'_>| SpecForm::of(&read_valid(settings, text), true);
+    compare(&form(old), &form(new))
+}
+
+/// Compares the worst class from the first version to the second, then that of the way back.
+#[track_caller]
+fn check(first: Version<'_>, second: Version<'_>, expected: &str) {
+    let worst = |old, new| changes(old, new).iter().map(|each| each.class).max().map_or("none", |class| class.name());
+    let found = format!("{} {}", worst(first, second), worst(second, first));
+    assert_eq!(found, expected, "{}\n-- to --\n{}", first.join("\n"), second.join("\n"));
+}
+
+#[test]
+fn each_key_of_a_criterion_is_classed_both_ways() {
+    let cases = [
+        ("run: x\nlevel: should", "run: x", TIGHTER),
+        ("run: x\nlevel: could", "run: x\nlevel: should", TIGHTER),
+        ("run: x\npending: later", "run: x", TIGHTER),
+        ("run: x\nretries: 2", "run: x", TIGHTER),
+        ("run: x", "run: x\ntimeout: 5s", TIGHTER),
+        ("run: x\nos: linux", "run: x", TIGHTER),
+        ("run: x\nallow-empty: true", "run: x", TIGHTER),
+        ("run: x", "run: x\nstdout: a", TIGHTER),
+        ("run: x\nstderr-contains: a", "run: x\nstderr-contains: [a, b]", TIGHTER),
+        ("run: x\ncases: [{n: 1}]", "run: x\ncases: [{n: 2}, {n: 1}]", TIGHTER),
+        ("scan: x\nmin: 80", "scan: x\nmin: 90", TIGHTER),
+        ("scan: x\nmax: 5", "scan: x\nmax: 0", TIGHTER),
+        ("grep: a\nabsent: true\nin: b", "grep: a\nabsent: true\nin: [b, c]", TIGHTER),
+        ("judge: agent", "judge: human", TIGHTER),
+        ("judge: agent", "judge: agent\nindependent: true", TIGHTER),
+        ("judge: agent", "run: x", "changed loosened"),
+        ("grep: a\nin: [b, c]", "grep: a\nin: b", "changed loosened"),
+        ("run: x\npipefail: false", "run: x", "changed loosened"),
+        ("run: x", "run: x\ntags: slow", "none changed"),
+        ("run: x", "run: 'true'", CHANGED),
+        ("run: x", "run: x\nexit: 1", CHANGED),
+        ("run: x", "run: x\nlevel: pitfall", CHANGED),
+        ("run: x\nstdout: a", "run: x\nstdout: '[..]'", CHANGED),
+        ("run: x", "run: x\nenv: {FAST: '1'}", CHANGED),
+        ("run: x", "run: x\ncwd: elsewhere", CHANGED),
+        ("file: a", "file: a\nabsent: true", CHANGED),
+        ("run: x", "level: essential # as before\nrun: \"x\"\nexit: 0\ntimeout: 2m", SAME),
+        ("scan: x\nmin: 80", "scan: x\nmin: 80.0", SAME),
+    ];
+    let spec = |body| ANCHOR.to_owned() + &yaml(body);
+    cases.iter().for_each(|(old, new, expected)| check(["", &spec(old)], ["", &spec(new)], expected));
+}
+
+#[test]
+fn each_edit_of_a_document_is_classed_both_ways() {
+    let (one, two) = (sh("first"), sh("second"));
+    let spec = format!("{ANCHOR}It adds\nthe tax.\n\n{one}It rounds.\n\n{two}");
+    let edit = |old: &str, new: &str| spec.replace(old, new);
+    let front = |keys: &str| format!("---\n{keys}\n---\n{spec}");
+    let under = |block: String| format!("{ANCHOR}{block}{one}");
+    let table = |cell: &str| format!("{ANCHOR}| Rate |\n|---|\n| {cell} |\n\nIt adds that.\n\n{one}");
+    let cases = [
+        (spec.clone(), edit("It adds\nthe tax.", "It  adds the\ntax."), SAME),
+        (spec.clone(), edit("\n", "\r\n"), SAME),
+        (spec.clone(), edit("```", "~~~~"), SAME),
+        (spec.clone(), format!("{ANCHOR}It rounds.\n\n{two}It adds the tax.\n\n{one}"), SAME),
+        (spec.clone(), format!("# Title\n\nA preface.\n\n{spec}"), SAME),
+        (spec.clone(), front("status: done\nowner: sales"), SAME),
+        (spec.clone(), edit("It rounds.", &format!("It is quick.\n\n{}It rounds.", sh("third"))), "added loosened"),
+        (spec.clone(), format!("{spec}## REQ-2: Two\n"), "added loosened"),
+        (spec.clone(), edit(&two, &format!("<!--\n{two}-->\n")), "loosened added"),
+        (spec.clone(), edit("One", "One, mostly"), CHANGED),
+        (spec.clone(), edit("It rounds.", "It may round."), CHANGED),
+        (spec.clone(), edit("It rounds.", "It rounds.\n\nOnly on Sundays."), CHANGED),
+        (table("8"), table("0"), CHANGED),
+        (under(console("$ a\nb")), under(console("$ a\nb\n$ c\nd")), TIGHTER),
+        (under(console("$ a\nb")), under(console("$ a\n...")), "loosened changed"),
+        (under(String::new()), under(fence("sh setup", "first() { :; }")), CHANGED),
+        (under(fence("sh teardown", "check")), under(fence("sh teardown", ":")), CHANGED),
+        (under(fence("text fixture=in.txt", "hard")), under(fence("text fixture=in.txt", "easy")), CHANGED),
+        (spec.clone(), front("risk: high"), TIGHTER),
+        (spec.clone(), front("done-criteria: [frontmatter-valid]"), "added loosened"),
+        (spec.clone(), front("specrun: {path: [fakes]}"), CHANGED),
+        (front("specrun: {defaults: {level: could}}"), spec.clone(), TIGHTER),
+    ];
+    cases.iter().for_each(|(old, new, expected)| check(["", old], ["", new], expected));
+}
+
+#[test]
+fn each_setting_is_classed_both_ways() {
+    let cases = [
+        ("", "strict: true", TIGHTER),
+        ("policy: {min-score: 0.5}", "policy: {min-score: 0.9}", TIGHTER),
+        ("policy: {layers: {must: 1}}", "policy: {layers: {must: 2}}", TIGHTER),
+        ("", "policy: {approval: required}", TIGHTER),
+        ("", "policy: {proven: true}", TIGHTER),
+        ("waivers: [{of: REQ-1, reason: No rig yet., by: lead}]", "", TIGHTER),
+        ("", "protect: [tests]", TIGHTER),
+        ("", "out-of-scope: [keys]", TIGHTER),
+        ("defaults: {pending: true}", "", TIGHTER),
+        ("scope: [src]", "scope: [src, docs]", "loosened changed"),
+        ("", "prepare: touch built", CHANGED),
+        ("", "shell: ./fake", CHANGED),
+        ("", "cargo: false", CHANGED),
+        ("", "programs: [other]", CHANGED),
+        ("", "interpreters: {python: 'true'}", CHANGED),
+        ("", "ids: {REQ: other}", "loosened added"),
+        ("checks: {a: {run: x}}\ntypes: {default: [a]}", "checks: {a: {run: y}}\ntypes: {default: [a]}", CHANGED),
+        ("path: [bin]", "# The same.\npath:\n  - bin\nstrict: false", SAME),
+    ];
+    let spec = ANCHOR.to_owned() + &sh("first") + &fence("python criterion", "assert x");
+    cases.iter().for_each(|(old, new, expected)| check([old, &spec], [new, &spec], expected));
+    check(["checks: {a: {run: x}}", &yaml("use: a")], ["checks: {a: {run: y}}", &yaml("use: a")], CHANGED);
+}
+
+#[test]
+fn links_and_struck_words_belong_to_a_requirement() {
+    let mut cases = Vec::new();
+    for shape in ["# REQ-1: One\n\n@\n\n", "- REQ-1: @\n\n", "| ID | Text |\n|-|-|\n| REQ-1 | @ |\n\n"] {
+        let spec = |words: &str| shape.replace('@', words) + &sh_with("text=It", "test -f x");
+        cases.push((spec("Follow [it](v1.json)"), spec("Follow [it](v2.json)"), CHANGED));
+        cases.push((spec("Pay, and log it"), spec("Pay, ~~and log it~~"), CHANGED));
+        cases.push((spec("Pay ~~by card~~ [it](a)"), spec("Pay  ~~by  card~~ [it](<a>)"), SAME));
+    }
+    let spec = |more: &str| format!("# REQ-1: One\n\n{more}Pay.\n\n{}", sh_with("text=It", "test -f x"));
+    cases.push((spec(""), spec("(link) This is optional.\n\n"), CHANGED));
+    cases.iter().for_each(|(old, new, expected)| check(["", old], ["", new], expected));
+}
+
+#[test]
+fn each_change_says_what_differs() {
+    let old = format!("{ANCHOR}{}{}", yaml("id: a\nrun: x\nstdout: one\nretries: 1"), yaml("id: gone\nfile: y"));
+    let new = format!("## REQ-1: Two\n\n{}{}", yaml("id: a\nrun: x\nlevel: could"), yaml("id: new\njudge: human"));
+    let found = changes(["strict: true", &old], ["protect: [tests]", &new]);
+    let shown = |each: &Change| format!("{} {}: {}\n", each.class.name(), each.name, each.message);
+    insta::assert_snapshot!("changes", found.iter().map(shown).collect::<String>());
+}
+
+const CHECKS: [&str; 7] = [
+    "run: echo 100\nstdout: 108",
+    "run: echo a\nstdout-contains: [a, b]",
+    "run: false | cat",
+    "run: test \"$N\" = 1\ncases: [{N: 1}, {N: 2}]",
+    "run: test -f data/in.txt -a -n \"$GO\"",
+    "scan: echo 70\nmin: 80",
+    "grep: tea\nin: [data/in.txt, data/out.txt]\nabsent: true",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn reflowing_is_no_change(
+        order in Just(CHECKS.to_vec()).prop_shuffle(),
+        gaps in prop::collection::vec(prop::sample::select(&[" ", "\n", "  ", "\n  "][..]), 7),
+        marks in prop::sample::select(&["```", "````", "~~~"][..]),
+        line_end in prop::sample::select(&["\n", "\r\n"][..]),
+        reverses_keys: bool,
+    ) {
+        let words = "It adds the `8%` tax, and *then* rounds.";
+        let old = format!("{ANCHOR}{words}\n\n{}", CHECKS.map(yaml).concat());
+        let reflowed: String = words.split(' ').zip(gaps.into_iter().chain([""])).flat_map(|(word, gap)| [word, gap]).collect();
+        let block = |body: &str| yaml(&if reverses_keys { body.lines().rev().collect::<Vec<_>>().join("\n") } else { body.to_owned() });
+        let blocks: String = order.into_iter().map(block).collect();
+        let new = format!("{ANCHOR}{reflowed}\n\n{blocks}").replace("```", marks).replace('\n', line_end);
+        check(["", &old], ["", &new], SAME);
+    }
+}
