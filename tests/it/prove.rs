@@ -76,7 +76,7 @@ fn stand_ins_tell_what_can_fail() {
 fn each_of_specruns_own_criteria_can_fail() {
     let project = Project::new();
     let mut command = project.command(SPECRUN, &["prove", "specs", "--format", "json"]);
-    let proofs = finish(command.current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).each("proof");
+    let proofs = finish_within(LONG_LIMIT, command.current_dir(env!("CARGO_MANIFEST_DIR")), "").exits(0).each("proof");
     assert!(!proofs.is_empty() && proofs.iter().all(|proof| proof == "proven"), "{proofs:?}");
 }
 
