@@ -65,12 +65,13 @@ pub fn brief(test: &Test, view: &View) -> String {
     lines.extend(crate::report::failure::requirements(test).iter().map(|line| format!("  {}", view.plain(line))));
     lines.extend(
         test.criterion
-            .keys
-            .text("route")
+            .options
+            .route
+            .as_deref()
             .map(|route| format!("  {} {}", view.paint(DIM, "Start on"), view.plain(route))),
     );
-    for (key, title) in [("steps", "Do:"), ("expect", "Expect:")] {
-        let items = test.criterion.keys.list(key);
+    let Check::Judge(check) = &test.criterion.check else { return lines.join("\n") + "\n" };
+    for (items, title) in [(&check.steps, "Do:"), (&check.expect, "Expect:")] {
         lines.extend((!items.is_empty()).then(|| format!("  {}", view.paint(DIM, title))));
         lines.extend(
             (1..).zip(items).map(|(number, item)| format!("  {number:>3}. {}", view.plain(&substitute(item, row)))),
@@ -112,7 +113,7 @@ pub fn walk_through(workspace: &Workspace, request: &Request, acting: &Acting, c
                 Some(_) => continue,
             };
             let Some(detail) = ask("What did you do and see?") else { break 'tests };
-            let is_visual = test.criterion.check == Check::Judge(Judge::Visual);
+            let is_visual = test.criterion.check.judge() == Some(Judge::Visual);
             let Some(file) = ask(if is_visual { "The image:" } else { "A file as evidence (Enter for none):" }) else {
                 break 'tests;
             };

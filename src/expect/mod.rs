@@ -1,6 +1,7 @@
 //! Compares output with what was expected. Nothing here reads a file.
 
 mod align;
+mod expectations;
 pub mod json;
 mod matcher;
 mod mend;
@@ -13,8 +14,9 @@ mod test_runners;
 #[cfg(test)]
 mod tests;
 
+pub use expectations::{Observed, check_outputs};
 pub use output::{Output, decode, normalize, without_colour};
-pub use parts::{check_parts, regex_source};
+pub use parts::{refuse_unfilled, regex_source};
 pub use stream::{Comparison, TRANSCRIPT, Whole, compare_literally, compare_wholes};
 pub use test_runners::TestTally;
 

@@ -2,26 +2,28 @@
 
 use super::Variables;
 use super::output::{Output, without_colour};
-use crate::model::text::{clip, substitute};
-use crate::model::{Criterion, DiffLine, Fault, Side};
+use crate::model::text::{clip, substitute, variable_at};
+use crate::model::{DiffLine, Expectations, Fault, Side};
 use regex::RegexBuilder;
 use std::collections::HashMap;
 
-pub fn check_parts(criterion: &Criterion, stream: &str, output: &Output, variables: &Variables) -> Vec<Fault> {
-    let fill = |written: &str| substitute(written, |name| variables.get(name).cloned());
-    let mut faults = Vec::new();
-    for suffix in ["contains", "excludes", "regex", "unordered"] {
-        let key = format!("{stream}-{suffix}");
-        for written in criterion.keys.list(&key).into_iter().chain(criterion.keys.text(&key)) {
-            let fault = match suffix {
-                "regex" => check_regex(stream, written, output, variables),
-                "unordered" => check_unordered(stream, &fill(written), output),
-                _ => check_text(stream, &fill(written), output, suffix == "contains"),
-            };
-            faults.extend(fault.map(|fault| fault.at(criterion.line_of(&key))));
-        }
-    }
-    faults
+/// Each fault comes with the suffix of its key.
+pub fn check_parts(expected: &Expectations, output: &Output, variables: &Variables) -> Vec<(&'static str, Fault)> {
+    let (name, fill) = (expected.output, |written: &str| substitute(written, |name| variables.get(name).cloned()));
+    let contains = expected.contains.iter().map(|text| ("contains", check_text(name, &fill(text), output, true)));
+    let excludes = expected.excludes.iter().map(|text| ("excludes", check_text(name, &fill(text), output, false)));
+    let regexes = expected.regexes.iter().map(|regex| ("regex", check_regex(name, regex, output, variables)));
+    let unordered = expected.unordered.iter().map(|lines| ("unordered", check_unordered(name, &fill(lines), output)));
+    contains.chain(excludes).chain(regexes).chain(unordered).filter_map(|(key, fault)| Some((key, fault?))).collect()
+}
+
+/// A `${NAME}` that specrun did not set stays as it is, and to look for that text in vain would prove nothing.
+pub fn refuse_unfilled(text: &str, variables: &Variables) -> Result<(), Box<Fault>> {
+    let mut names = text.match_indices("${").filter_map(|(at, _)| variable_at(&text[at..]));
+    names.find(|name| !variables.contains_key(*name)).map_or(Ok(()), |name| {
+        let hint = format!("only `env`, `cases`, ports and SPECRUN_* are filled in; check it in the command: `! grep -F \"${name}\" FILE`");
+        Err(Fault::error(format!("`${{{name}}}` is no variable that specrun set")).hint(hint).into())
+    })
 }
 
 fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Option<Fault> {

@@ -71,7 +71,8 @@ fn values(key: &Key) -> Vec<Offer> {
 fn named_checks(snapshot: &Snapshot, document: &Document) -> Vec<Offer> {
     let spec = snapshot.spec(&document.file);
     let own = spec.iter().flat_map(|spec| &spec.settings.checks);
-    let own = own.map(|(name, check)| offer(name, "", check.keys.text("text").unwrap_or("A check of this project")));
+    let own =
+        own.map(|(name, check)| offer(name, "", check.options.text.as_deref().unwrap_or("A check of this project")));
     own.chain(Builtin::ALL.map(|builtin| offer(builtin.name(), "", builtin.doc()))).collect()
 }
 

@@ -35,7 +35,7 @@ pub fn references(snapshot: &Snapshot, params: &Value) -> Answer {
         let is_it = |id: &str| symbol.is(&spec.location, id);
         let enclosed = spec.criteria.iter().filter(|criterion| {
             criterion.covers.iter().any(|id| id.file == spec.path && is_it(&id.id))
-                && !criterion.keys.list("covers").into_iter().any(is_it)
+                && !criterion.options.covers.iter().any(|id| is_it(id))
         });
         found.extend(enclosed.map(|criterion| location(snapshot, &home, &home.line(criterion.line()))));
     }

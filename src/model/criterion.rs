@@ -1,6 +1,6 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{IdRef, Interpreter, Keys, Role, Support};
+use super::{Check, IdRef, Keys, Role, Support};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,14 +17,80 @@ pub struct Criterion {
     pub fence: Fence,
     /// The ids that enclose it, innermost first, then those that it cites.
     pub covers: Vec<IdRef>,
-    /// Its keys over the defaults. A script is the key `run`.
-    pub keys: Keys,
+    /// Its keys over the defaults, for the parser and the canonical form. A script is the key `run`.
+    pub written: Keys,
+    pub options: CriterionOptions,
     /// The line of each key that the block itself states.
     pub key_lines: BTreeMap<&'static str, usize>,
     pub check: Check,
+    /// The name of its check, where only a report tells of the criterion.
+    pub reported_check: Option<String>,
     /// The setups, teardowns, services and fixtures that apply to it, in document order.
     pub supports: Vec<Arc<Support>>,
     pub cases: Vec<Case>,
+}
+
+/// The keys that go with every kind of check.
+#[derive(Clone, Debug, Default)]
+pub struct CriterionOptions {
+    pub text: Option<String>,
+    /// As written; `Criterion::covers` has them resolved.
+    pub covers: Vec<String>,
+    pub level: Level,
+    pub layer: Option<String>,
+    pub journey: Option<String>,
+    pub route: Option<String>,
+    pub weight: Option<f64>,
+    pub tags: Vec<String>,
+    /// The reason that it is not built yet, which may be empty.
+    pub pending: Option<String>,
+    pub systems: Vec<String>,
+    pub timeout: Option<Duration>,
+    pub retries: u64,
+    pub locks: Vec<String>,
+    pub inputs: Vec<String>,
+    pub copy: Option<String>,
+    pub cwd: Option<String>,
+    pub sandbox: Option<bool>,
+    pub env: Vec<(String, String)>,
+    pub is_exact: bool,
+    pub no_pipefail: bool,
+    pub allows_empty: bool,
+    /// The named check that it stands for.
+    pub uses: Option<String>,
+}
+
+impl CriterionOptions {
+    pub fn read(keys: &Keys) -> Self {
+        Self {
+            text: keys.string("text"),
+            covers: keys.strings("covers"),
+            level: keys.text("level").and_then(Level::named).unwrap_or_default(),
+            layer: keys.string("layer"),
+            journey: keys.string("journey"),
+            route: keys.string("route"),
+            weight: keys.number("weight"),
+            tags: keys.strings("tags"),
+            pending: keys.string("pending").or(keys.is_set("pending").then(String::new)),
+            systems: keys.strings("os"),
+            timeout: keys.duration("timeout"),
+            retries: keys.count("retries").unwrap_or(0),
+            locks: keys.strings("lock"),
+            inputs: keys.strings("inputs"),
+            copy: keys.string("copy"),
+            cwd: keys.string("cwd"),
+            sandbox: keys.flag("sandbox"),
+            env: keys.pairs("env"),
+            is_exact: keys.is_set("exact"),
+            no_pipefail: keys.flag("pipefail") == Some(false),
+            allows_empty: keys.is_set("allow-empty"),
+            uses: keys.string("use"),
+        }
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
 }
 
 /// One row of `cases`.
@@ -44,80 +110,10 @@ pub struct Fence {
     pub body: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Check {
-    /// Only a `pending` criterion may have none.
-    #[default]
-    Missing,
-    Run(Script),
-    Transcript(Vec<TranscriptStep>),
-    Program(Interpreter, Script),
-    Scan(Script),
-    /// This and the next are all in their keys.
-    File,
-    Grep,
-    Judge(Judge),
-    Builtin(super::Builtin),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Judge {
-    Human,
-    Agent,
-    Visual,
-}
-
-impl Judge {
-    /// Whom a criterion waits for.
-    pub fn awaited(self) -> &'static str {
-        match self {
-            Self::Human => "a person's attestation",
-            Self::Agent => "an agent's or a person's attestation",
-            Self::Visual => "an attestation with an image",
-        }
-    }
-}
-
-impl Check {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Missing => "none",
-            Self::Run(_) | Self::Transcript(_) | Self::Program(..) => "run",
-            Self::Scan(_) => "scan",
-            Self::File => "file",
-            Self::Grep => "grep",
-            Self::Judge(_) => "judge",
-            Self::Builtin(builtin) => builtin.name(),
-        }
-    }
-}
-
-/// Shell text, and the line of the spec on which it starts.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Script {
-    pub text: String,
-    pub line: usize,
-}
-
-/// One command of a transcript, with what it must print.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TranscriptStep {
-    pub command: Script,
-    pub output: Vec<String>,
-    /// The line after the command's last.
-    pub output_line: usize,
-    /// A number, or a `${NAME}`.
-    pub exit: String,
-}
-
-impl TranscriptStep {
-    pub fn expected(&self) -> String {
-        self.output.iter().flat_map(|line| [line, "\n"]).collect()
-    }
-}
-
 named_enum! {
+    #[derive(Default)]
     pub enum Level {
+        #[default]
         Must = "must",
         Should = "should",
         Could = "could",
@@ -140,39 +136,20 @@ impl Criterion {
     }
 
     pub fn level(&self) -> Level {
-        match self.keys.text("level") {
-            Some("should") => Level::Should,
-            Some("could") => Level::Could,
-            Some("pitfall") => Level::Pitfall,
-            _ => Level::Must,
-        }
+        self.options.level
     }
 
     pub fn layer(&self) -> Option<&str> {
-        self.keys.text("layer").or((!self.keys.has("journey")).then_some("L1"))
+        self.options.layer.as_deref().or(self.options.journey.is_none().then_some("L1"))
     }
 
-    /// The reason that it is not built yet, which may be empty.
     pub fn pending(&self) -> Option<&str> {
-        self.keys.text("pending").or(self.keys.is_set("pending").then_some(""))
-    }
-
-    pub fn timeout(&self) -> Duration {
-        self.keys.duration("timeout").unwrap_or(DEFAULT_TIMEOUT)
+        self.options.pending.as_deref()
     }
 
     pub fn is_sandboxed(&self) -> bool {
         let has_fixture =
             || self.supports.iter().any(|support| matches!(support.role, Role::Fixture(_)) && !support.is_shared());
-        self.keys.flag("sandbox").unwrap_or_else(|| self.keys.has("copy") || has_fixture())
-    }
-
-    /// All the shell text of its check.
-    pub fn scripts(&self) -> Vec<&Script> {
-        match &self.check {
-            Check::Run(script) | Check::Scan(script) => vec![script],
-            Check::Transcript(steps) => steps.iter().map(|step| &step.command).collect(),
-            _ => Vec::new(),
-        }
+        self.options.sandbox.unwrap_or_else(|| self.options.copy.is_some() || has_fixture())
     }
 }

@@ -10,9 +10,9 @@ const MOST_ALTERNATIVES: usize = 1024;
 pub struct Globs(Vec<Pattern>);
 
 impl Globs {
-    pub fn new(patterns: &[&str]) -> Result<Self, String> {
+    pub fn new(patterns: &[impl AsRef<str>]) -> Result<Self, String> {
         let mut compiled = Vec::new();
-        for written in patterns {
+        for written in patterns.iter().map(AsRef::as_ref) {
             let wrong = |cause: &str| format!("`{written}` is no glob: {cause}");
             for pattern in expand_braces(written).ok_or_else(|| wrong("its braces do not pair, or are too many"))? {
                 let pattern = pattern.trim_start_matches("./").trim_matches('/');
@@ -24,7 +24,7 @@ impl Globs {
     }
 
     /// For patterns that the parser has checked.
-    pub fn checked(patterns: &[&str]) -> Self {
+    pub fn checked(patterns: &[impl AsRef<str>]) -> Self {
         Self::new(patterns).unwrap_or_default()
     }
 

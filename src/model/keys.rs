@@ -80,185 +80,60 @@ pub const KINDS: Choices = &[&["requirement"], &["reference"], &["risk"], &["ant
 const JUDGES: Choices = &[&["human", "founder_confirm"], &["agent", "agent_self_check"], &["visual", "visual_render"]];
 const RUN: &[&str] = &["run"];
 
-/// The keys of which a criterion has exactly one.
-pub const CHECKS: &[&str] = &["run", "file", "grep", "scan", "judge", "use"];
-
+#[rustfmt::skip]
 pub const CRITERION: &[Key] = &[
     key("id", Shape::Text, "The name of the criterion, unique in its file. Its test is named `PATH::ID`."),
     key("text", Shape::Text, "A sentence that says what must be true. Reports show it beside the result."),
-    key(
-        "covers",
-        Shape::Words,
-        "The ids of the requirements that the criterion verifies, in addition to those it is written under.",
-    ),
-    key(
-        "level",
-        Shape::Choice(LEVELS),
-        "How much the criterion matters to the gate. A `must` or a `pitfall` has to pass.",
-    ),
-    key(
-        "layer",
-        Shape::Choice(LAYERS),
-        "The aspect of quality that the criterion checks: L1 correctness, L2 robustness, L3 UI or L4 interaction.",
-    ),
-    key(
-        "journey",
-        Shape::Choice(JOURNEYS),
-        "Marks the criterion as an end-to-end journey of this kind. `policy.journeys` counts them.",
-    ),
+    key("covers", Shape::Words, "The ids of the requirements that the criterion verifies, in addition to those it is written under."),
+    key("level", Shape::Choice(LEVELS), "How much the criterion matters to the gate. A `must` or a `pitfall` has to pass."),
+    key("layer", Shape::Choice(LAYERS), "The aspect of quality that the criterion checks: L1 correctness, L2 robustness, L3 UI or L4 interaction."),
+    key("journey", Shape::Choice(JOURNEYS), "Marks the criterion as an end-to-end journey of this kind. `policy.journeys` counts them."),
     key("route", Shape::Verbatim, "The route of the page on which the journey starts, such as `/cart`."),
-    key(
-        "weight",
-        Shape::Number,
-        "The criterion's weight in the score of its layer. It replaces the weight of its level.",
-    ),
+    key("weight", Shape::Number, "The criterion's weight in the score of its layer. It replaces the weight of its level."),
     key("tags", Shape::Words, "Labels by which `--tag` can select the criterion."),
-    key(
-        "meta",
-        Shape::Json,
-        "Any data for other tools. `export` writes it as extra fields, and it never changes a result.",
-    ),
-    key(
-        "pending",
-        Shape::Reason,
-        "Marks the criterion as not built yet, so that a plain run leaves it out. The value may be a reason.",
-    ),
-    key(
-        "os",
-        Shape::Choices(&[&["linux"], &["macos"]]),
-        "The operating systems on which the criterion runs. It is skipped on any other.",
-    ),
-    key(
-        "timeout",
-        Shape::Duration,
-        "Fails a criterion that runs too long. Its time limit is 120s unless you set one, such as 500ms or 5m.",
-    ),
-    key(
-        "retries",
-        Shape::Count(100),
-        "How many more times to try after a failure. A pass on a later try is reported as flaky.",
-    ),
+    key("meta", Shape::Json, "Any data for other tools. `export` writes it as extra fields, and it never changes a result."),
+    key("pending", Shape::Reason, "Marks the criterion as not built yet, so that a plain run leaves it out. The value may be a reason."),
+    key("os", Shape::Choices(&[&["linux"], &["macos"]]), "The operating systems on which the criterion runs. It is skipped on any other."),
+    key("timeout", Shape::Duration, "Fails a criterion that runs too long. Its time limit is 120s unless you set one, such as 500ms or 5m."),
+    key("retries", Shape::Count(100), "How many more times to try after a failure. A pass on a later try is reported as flaky."),
     key("lock", Shape::Words, "The names of locks to hold. Criteria that share a lock never run at the same time."),
-    key(
-        "cases",
-        Shape::Special,
-        "Runs the criterion once for each row. Give a list of mappings, or `table` for the table before the block.",
-    ),
-    key(
-        "inputs",
-        Shape::Texts,
-        "Globs of the files that the result depends on. `--cache`, `--watch` and attestations use them.",
-    ),
-    key(
-        "copy",
-        Shape::Text,
-        "A folder of the project whose content is copied into the criterion's temporary folder before it runs.",
-    ),
+    key("cases", Shape::Special, "Runs the criterion once for each row. Give a list of mappings, or `table` for the table before the block."),
+    key("inputs", Shape::Texts, "Globs of the files that the result depends on. `--cache`, `--watch` and attestations use them."),
+    key("copy", Shape::Text, "A folder of the project whose content is copied into the criterion's temporary folder before it runs."),
     key("cwd", Shape::Text, "The folder in which the criterion runs, relative to the project root or to its sandbox."),
     key("sandbox", Shape::Flag, "Runs the criterion in its own temporary folder instead of the project root."),
     key("env", Shape::Variables, "Environment variables to set, as a mapping from names to values."),
-    key(
-        "exact",
-        Shape::Flag,
-        "Compares output exactly, including colour codes, line endings and trailing white space.",
-    ),
-    key(
-        "pipefail",
-        Shape::Flag,
-        "Set this to false to let only the last command of a pipeline decide whether the pipeline fails.",
-    ),
+    key("exact", Shape::Flag, "Compares output exactly, including colour codes, line endings and trailing white space."),
+    key("pipefail", Shape::Flag, "Set this to false to let only the last command of a pipeline decide whether the pipeline fails."),
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
     key("run", Shape::Verbatim, "Runs a shell command. Passes if the exit code and the output are as expected."),
     of(RUN, "exit", Shape::Count(255), "The exit code that the command must return. The default is 0."),
     of(RUN, "stdin", Shape::Output, "The text to send to the command's standard input."),
-    of(
-        RUN,
-        "stdout",
-        Shape::Output,
-        "Passes if the whole of stdout matches this text, which may contain patterns such as `[..]`.",
-    ),
+    of(RUN, "stdout", Shape::Output, "Passes if the whole of stdout matches this text, which may contain patterns such as `[..]`."),
     of(RUN, "stdout-contains", Shape::Texts, "Passes if stdout contains this literal text, or every text in a list."),
-    of(
-        RUN,
-        "stdout-excludes",
-        Shape::Texts,
-        "Passes if stdout does not contain this literal text, or any text in a list.",
-    ),
-    of(
-        RUN,
-        "stdout-regex",
-        Shape::Regexes,
-        "Passes if this regular expression, or every one in a list, matches somewhere in stdout.",
-    ),
+    of(RUN, "stdout-excludes", Shape::Texts, "Passes if stdout does not contain this literal text, or any text in a list."),
+    of(RUN, "stdout-regex", Shape::Regexes, "Passes if this regular expression, or every one in a list, matches somewhere in stdout."),
     of(RUN, "stdout-unordered", Shape::Lines, "Passes if stdout has exactly these literal lines, in any order."),
-    of(
-        RUN,
-        "stdout-json",
-        Shape::Json,
-        "Passes if stdout is JSON that matches this value. Objects may have extra fields; arrays must match in full.",
-    ),
+    of(RUN, "stdout-json", Shape::Json, "Passes if stdout is JSON that matches this value. Objects may have extra fields; arrays must match in full."),
     of(RUN, "stdout-file", Shape::Text, "Passes if the whole of stdout equals the content of this golden file."),
-    of(
-        RUN,
-        "stderr",
-        Shape::Output,
-        "Passes if the whole of stderr matches this text, which may contain patterns such as `[..]`.",
-    ),
+    of(RUN, "stderr", Shape::Output, "Passes if the whole of stderr matches this text, which may contain patterns such as `[..]`."),
     of(RUN, "stderr-contains", Shape::Texts, "Passes if stderr contains this literal text, or every text in a list."),
-    of(
-        RUN,
-        "stderr-excludes",
-        Shape::Texts,
-        "Passes if stderr does not contain this literal text, or any text in a list.",
-    ),
-    of(
-        RUN,
-        "stderr-regex",
-        Shape::Regexes,
-        "Passes if this regular expression, or every one in a list, matches somewhere in stderr.",
-    ),
+    of(RUN, "stderr-excludes", Shape::Texts, "Passes if stderr does not contain this literal text, or any text in a list."),
+    of(RUN, "stderr-regex", Shape::Regexes, "Passes if this regular expression, or every one in a list, matches somewhere in stderr."),
     of(RUN, "stderr-unordered", Shape::Lines, "Passes if stderr has exactly these literal lines, in any order."),
-    of(
-        RUN,
-        "stderr-json",
-        Shape::Json,
-        "Passes if stderr is JSON that matches this value. Objects may have extra fields; arrays must match in full.",
-    ),
+    of(RUN, "stderr-json", Shape::Json, "Passes if stderr is JSON that matches this value. Objects may have extra fields; arrays must match in full."),
     of(RUN, "stderr-file", Shape::Text, "Passes if the whole of stderr equals the content of this golden file."),
     key("file", Shape::Verbatim, "Passes if this file or folder exists. The path may be a glob."),
     of(&["file"], "min-bytes", Shape::Count(u64::MAX), "The minimum size of the file, in bytes."),
     key("grep", Shape::Regex, "Passes if the regular expression matches in at least one file."),
-    of(
-        &["grep"],
-        "in",
-        Shape::Texts,
-        "The files, folders or globs that `grep` searches. The default is the working folder.",
-    ),
-    of(
-        &["file", "grep"],
-        "absent",
-        Shape::Flag,
-        "Reverses the check: passes if the file does not exist, or if the regular expression matches in no file.",
-    ),
-    key(
-        "scan",
-        Shape::Verbatim,
-        "Runs a command that reports a number. Passes if it succeeds and the number is within `min` and `max`.",
-    ),
-    of(
-        &["scan"],
-        "score",
-        Shape::Verbatim,
-        "How to find the number in the output: a regular expression with one group, or a JSON pointer.",
-    ),
+    of(&["grep"], "in", Shape::Texts, "The files, folders or globs that `grep` searches. The default is the working folder."),
+    of(&["file", "grep"], "absent", Shape::Flag, "Reverses the check: passes if the file does not exist, or if the regular expression matches in no file."),
+    key("scan", Shape::Verbatim, "Runs a command that reports a number. Passes if it succeeds and the number is within `min` and `max`."),
+    of(&["scan"], "score", Shape::Verbatim, "How to find the number in the output: a regular expression with one group, or a JSON pointer."),
     of(&["scan"], "from", Shape::Text, "A file to read the number from, instead of stdout."),
     of(&["scan"], "min", Shape::Number, "The lowest number that passes."),
     of(&["scan"], "max", Shape::Number, "The highest number that passes."),
-    key(
-        "judge",
-        Shape::Choice(JUDGES),
-        "Asks a person or an agent to decide. Passes once `specrun attest` has recorded a pass that is not stale.",
-    ),
+    key("judge", Shape::Choice(JUDGES), "Asks a person or an agent to decide. Passes once `specrun attest` has recorded a pass that is not stale."),
     of(&["judge"], "steps", Shape::Texts, "The steps that the judge should follow."),
     of(&["judge"], "expect", Shape::Texts, "What the judge must observe for the criterion to pass."),
     of(&["judge"], "independent", Shape::Flag, "Requires a judge who is not an author of the change."),
@@ -284,143 +159,63 @@ pub const FIXTURE: &[Key] = &[
 pub const SETUP: &[Key] =
     &[SHARED, key("timeout", Shape::Duration, "The time limit of a teardown or of a shared setup.")];
 
+#[rustfmt::skip]
 pub const SERVICE: &[Key] = &[
     SHARED,
-    key(
-        "name",
-        Shape::Text,
-        "The name of the service. With `name=web`, its port is `$WEB_PORT` and `specrun_restart web` restarts it.",
-    ),
-    key(
-        "ready-port",
-        Shape::Reason,
-        "Waits until the service's port accepts a connection. Give a number to wait for that port instead.",
-    ),
+    key("name", Shape::Text, "The name of the service. With `name=web`, its port is `$WEB_PORT` and `specrun_restart web` restarts it."),
+    key("ready-port", Shape::Reason, "Waits until the service's port accepts a connection. Give a number to wait for that port instead."),
     key("ready-log", Shape::Regexes, "Waits until the service's output matches this regular expression."),
     key("ready-run", Shape::Verbatim, "Waits until this command succeeds."),
     key("timeout", Shape::Duration, "How long to wait for the service to become ready."),
-    key(
-        "grace",
-        Shape::Duration,
-        "How long the service may take to exit after SIGTERM before it is killed. The default is 3s.",
-    ),
+    key("grace", Shape::Duration, "How long the service may take to exit after SIGTERM before it is killed. The default is 3s."),
 ];
 
+#[rustfmt::skip]
 pub const SETTINGS: &[Key] = &[
     key("specs", Shape::Texts, "Globs of extra files to treat as specs, even if they have no criterion yet."),
     key("exclude", Shape::Texts, "Globs of files and folders to leave out when looking for specs."),
-    key(
-        "prepare",
-        Shape::Verbatim,
-        "A command, such as a build, that runs once in the project root before the first criterion.",
-    ),
+    key("prepare", Shape::Verbatim, "A command, such as a build, that runs once in the project root before the first criterion."),
     key("path", Shape::Texts, "Folders to add to the front of PATH."),
-    key(
-        "cargo",
-        Shape::Special,
-        "Which Cargo binaries to build and put on PATH: true for all, false for none, or a list of packages.",
-    ),
+    key("cargo", Shape::Special, "Which Cargo binaries to build and put on PATH: true for all, false for none, or a list of packages."),
     key("shell", Shape::Text, "The bash program that runs all shell commands."),
-    key(
-        "interpreters",
-        Shape::Commands,
-        "Adds languages for criteria. Map each language to the command that runs a file written in it.",
-    ),
-    key(
-        "defaults",
-        Shape::Special,
-        "Default values for criterion keys. Any key is allowed except `id`, `text` and the check itself.",
-    ),
-    key(
-        "sources",
-        Shape::Texts,
-        "Other files, such as a PRD, whose requirements the spec must cover in addition to its own.",
-    ),
+    key("interpreters", Shape::Commands, "Adds languages for criteria. Map each language to the command that runs a file written in it."),
+    key("defaults", Shape::Special, "Default values for criterion keys. Any key is allowed except `id`, `text` and the check itself."),
+    key("sources", Shape::Texts, "Other files, such as a PRD, whose requirements the spec must cover in addition to its own."),
     key("delivers", Shape::Words, "Limits the requirements that the spec must cover to these ids."),
     key("ids", Shape::Special, "Gives a kind to the ids with a prefix of your own, as in `{ LEX: requirement }`."),
     key("strict", Shape::Flag, "Fails a run if a spec has gaps, by adding a failing test named `PATH::gaps`."),
     key("policy", Shape::Special, "Extra rules that `lint` and the gate apply, such as a minimum score."),
     key("waivers", Shape::Special, "The gaps that you accept, each with a reason and the name of whoever accepted it."),
-    key(
-        "checks",
-        Shape::Special,
-        "Defines named checks that specs can share. Each is written with the keys of a criterion.",
-    ),
-    key(
-        "types",
-        Shape::Special,
-        "Lists the named checks for each front matter `type`. Write `standard` to use the built-in lists.",
-    ),
-    key(
-        "check-inputs",
-        Shape::Special,
-        "Replaces the files that a built-in check reads, or the commands that it runs.",
-    ),
-    key(
-        "scope",
-        Shape::Texts,
-        "Globs of the files that the work may change. The gate reports a change to any other file.",
-    ),
+    key("checks", Shape::Special, "Defines named checks that specs can share. Each is written with the keys of a criterion."),
+    key("types", Shape::Special, "Lists the named checks for each front matter `type`. Write `standard` to use the built-in lists."),
+    key("check-inputs", Shape::Special, "Replaces the files that a built-in check reads, or the commands that it runs."),
+    key("scope", Shape::Texts, "Globs of the files that the work may change. The gate reports a change to any other file."),
     key("out-of-scope", Shape::Texts, "Globs of the files that the work must not change."),
     key("protect", Shape::Texts, "Globs of files, such as tests, that may change only with a person's approval."),
     key("programs", Shape::Texts, "The programs under test, which `prove` replaces with stubs."),
-    key(
-        "signers",
-        Shape::Text,
-        "An OpenSSH allowed-signers file. A record then counts as a person's only if one of its keys signed it.",
-    ),
-    key(
-        "on-done",
-        Shape::Verbatim,
-        "A command to run after `done` has marked the specs as done. It gets the JSON report on stdin.",
-    ),
-    key(
-        "on-block",
-        Shape::Verbatim,
-        "A command to run when `done` ends with the verdict `block`. It gets the JSON report on stdin.",
-    ),
+    key("signers", Shape::Text, "An OpenSSH allowed-signers file. A record then counts as a person's only if one of its keys signed it."),
+    key("on-done", Shape::Verbatim, "A command to run after `done` has marked the specs as done. It gets the JSON report on stdin."),
+    key("on-block", Shape::Verbatim, "A command to run when `done` ends with the verdict `block`. It gets the JSON report on stdin."),
 ];
 
+#[rustfmt::skip]
 pub const POLICY: &[Key] = &[
-    key(
-        "profile",
-        Shape::Choice(&[&["rubric"], &["none"]]),
-        "A preset. `rubric` sets `layers`, `judged`, `journeys` and `min-score` together.",
-    ),
+    key("profile", Shape::Choice(&[&["rubric"], &["none"]]), "A preset. `rubric` sets `layers`, `judged`, `journeys` and `min-score` together."),
     key("layers", Shape::Counts(LEVELS), "The minimum number of criteria of each level in every layer."),
-    key(
-        "judged",
-        Shape::Flag,
-        "Every requirement and reference needs a judge, and each judge must cover a reference, risk or anti-pattern.",
-    ),
+    key("judged", Shape::Flag, "Every requirement and reference needs a judge, and each judge must cover a reference, risk or anti-pattern."),
     key("journeys", Shape::Counts(JOURNEYS), "The minimum number of journeys of each kind in a spec."),
-    key(
-        "pages",
-        Shape::Text,
-        "A JSON file that lists the product's pages. The `route` of every `ui-journey` must be in it.",
-    ),
+    key("pages", Shape::Text, "A JSON file that lists the product's pages. The `route` of every `ui-journey` must be in it."),
     key("documents", Shape::Texts, "Files that must exist beside each spec."),
     key("min-score", Shape::Number, "The lowest score, from 0 to 1, that the gate accepts."),
-    key(
-        "approval",
-        Shape::Choice(&[&["required"], &["optional"]]),
-        "With `required`, the gate blocks until a person has approved the spec.",
-    ),
+    key("approval", Shape::Choice(&[&["required"], &["optional"]]), "With `required`, the gate blocks until a person has approved the spec."),
     key("proven", Shape::Flag, "Makes the gate run `prove` too, and reject criteria that cannot fail."),
     key("agent-force", Shape::Flag, "Allows an agent to force `done` through the MCP server."),
-    key(
-        "max-iterations",
-        Shape::Count(1000),
-        "How many attempts in a row may make no progress before the gate says `block`. The default is 5.",
-    ),
+    key("max-iterations", Shape::Count(1000), "How many attempts in a row may make no progress before the gate says `block`. The default is 5."),
 ];
 
+#[rustfmt::skip]
 pub const WAIVER: &[Key] = &[
-    key(
-        "of",
-        Shape::Text,
-        "The gap to excuse, as `lint` names it: an id, a layer, a journey, `judged ID`, a criterion or a file.",
-    ),
+    key("of", Shape::Text, "The gap to excuse, as `lint` names it: an id, a layer, a journey, `judged ID`, a criterion or a file."),
     key("reason", Shape::Text, "Why the gap is acceptable."),
     key("by", Shape::Text, "The name of whoever accepts the gap."),
     key("until", Shape::Text, "The last day on which the waiver applies, as YYYY-MM-DD."),
@@ -428,6 +223,13 @@ pub const WAIVER: &[Key] = &[
 
 pub fn find(table: &'static [Key], name: &str) -> Option<&'static Key> {
     table.iter().find(|key| key.name == name)
+}
+
+/// A number, or a `${NAME}` that will hold one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Figure {
+    Number(f64),
+    Variable(String),
 }
 
 /// Checked values by key, each in one spelling: a duration is its milliseconds, `essential` is `must`.
@@ -467,18 +269,32 @@ impl Keys {
         self.count(key).map(Duration::from_millis)
     }
 
-    pub fn list(&self, key: &str) -> Vec<&str> {
-        self.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+    pub fn string(&self, key: &str) -> Option<String> {
+        self.text(key).map(str::to_owned)
     }
 
-    pub fn pairs(&self, key: &str) -> Vec<(&str, &str)> {
-        let entries = self.get(key).and_then(Value::as_object).into_iter().flatten();
-        entries.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?))).collect()
+    pub fn figure(&self, key: &str) -> Option<Figure> {
+        self.number(key).map(Figure::Number).or_else(|| self.string(key).map(Figure::Variable))
     }
 
-    pub fn counts(&self, key: &str) -> Vec<(&str, usize)> {
+    pub fn strings(&self, key: &str) -> Vec<String> {
+        let items = self.get(key).and_then(Value::as_array).into_iter().flatten();
+        items.filter_map(|item| Some(item.as_str()?.to_owned())).collect()
+    }
+
+    pub fn pairs(&self, key: &str) -> Vec<(String, String)> {
         let entries = self.get(key).and_then(Value::as_object).into_iter().flatten();
-        entries.filter_map(|(name, value)| Some((name.as_str(), value.as_u64()? as usize))).collect()
+        entries.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect()
+    }
+
+    pub fn counts(&self, key: &str) -> Option<Vec<(String, usize)>> {
+        let entries = self.get(key)?.as_object()?.iter();
+        Some(entries.filter_map(|(name, value)| Some((name.clone(), value.as_u64()? as usize))).collect())
+    }
+
+    /// Those of these names.
+    pub fn only(&self, names: &[&str]) -> Self {
+        Self(self.0.iter().filter(|(key, _)| names.contains(key)).map(|(key, value)| (*key, value.clone())).collect())
     }
 
     /// Sets a key over what is there. Mappings merge, so that a block's `env` adds to the default one.

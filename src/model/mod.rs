@@ -3,12 +3,14 @@
 #[macro_use]
 mod named_enum;
 
-mod builtin;
 mod change;
+mod checks;
 mod code;
 mod criterion;
 mod diagnostic;
 pub mod encoding;
+mod expectations;
+mod fault;
 mod gap;
 mod gate;
 mod globs;
@@ -19,27 +21,33 @@ mod partition;
 #[cfg(test)]
 mod reference_tests;
 mod report;
+mod script;
 mod settings;
 mod spec;
+mod status;
 mod support;
 mod test;
 pub mod text;
 
-pub use builtin::*;
 pub use change::*;
+pub use checks::*;
 pub use code::*;
 pub use criterion::*;
 pub use diagnostic::*;
+pub use expectations::*;
+pub use fault::*;
 pub use gap::*;
 pub use gate::*;
 pub use globs::*;
 pub use id::*;
-pub use keys::Keys;
+pub use keys::{Figure, Keys};
 pub use outcome::*;
 pub use partition::*;
 pub use report::*;
+pub use script::*;
 pub use settings::*;
 pub use spec::*;
+pub use status::*;
 pub use support::*;
 pub use test::*;
 

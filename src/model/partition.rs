@@ -32,12 +32,12 @@ impl Partition {
             u64::from_str_radix(&digest(&test.name)[..15], 16).is_ok_and(|hash| hash % self.count + 1 == self.index)
         };
         let specs = tests.chunk_by(|a, b| a.spec.path == b.spec.path).map(|own| {
-            let settings = serde_json::to_string(&own[0].spec.settings.keys).unwrap_or_default();
+            let settings = serde_json::to_string(&own[0].spec.settings.written).unwrap_or_default();
             super::text::content_digest(own[0].spec.text.as_bytes()) + &settings
         });
         // Machines that disagree on what is to run, by `--pending` or by `os`, would leave a criterion to each other.
         let plans = tests.iter().map(|test| {
-            let keys = serde_json::to_string(&test.criterion.keys).unwrap_or_default();
+            let keys = serde_json::to_string(&test.criterion.written).unwrap_or_default();
             format!("{} {} {}", test.name, test.settled.is_some(), digest(keys))
         });
         let selection = digest(plans.chain(specs).chain(commit).collect::<Vec<_>>().join("\n"))[..16].to_owned();

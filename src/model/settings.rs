@@ -8,13 +8,15 @@ pub const SETTINGS_FILE: &str = "specrun.yaml";
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// Every setting of a plain shape.
-    pub keys: Keys,
+    /// Every setting of a plain shape, for the parser and the canonical form.
+    pub written: Keys,
+    pub options: SettingOptions,
+    pub policy: Policy,
     pub cargo: Option<Cargo>,
     pub defaults: Keys,
     /// The kind of each prefix that `ids` maps.
     pub ids: BTreeMap<String, Kind>,
-    /// As stated. `policy()` has the profile's figures under it.
+    /// As stated. `full_policy()` has the profile's figures under it.
     pub stated_policy: Keys,
     pub waivers: Vec<Waiver>,
     pub checks: BTreeMap<String, super::Criterion>,
@@ -24,6 +26,84 @@ pub struct Settings {
     pub check_inputs: BTreeMap<&'static str, Vec<String>>,
     /// The line of each setting that a spec's front matter states.
     pub own_lines: BTreeMap<&'static str, usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SettingOptions {
+    pub specs: Vec<String>,
+    pub exclude: Vec<String>,
+    pub prepare: Option<String>,
+    pub path: Vec<String>,
+    pub shell: Option<String>,
+    pub interpreters: Vec<(String, String)>,
+    pub sources: Vec<String>,
+    pub delivers: Option<Vec<String>>,
+    pub is_strict: bool,
+    pub scope: Option<Vec<String>>,
+    pub out_of_scope: Vec<String>,
+    pub programs: Vec<String>,
+    pub signers: Option<String>,
+    pub on_done: Option<String>,
+    pub on_block: Option<String>,
+}
+
+impl SettingOptions {
+    fn read(keys: &Keys) -> Self {
+        let if_stated = |key: &str| keys.has(key).then(|| keys.strings(key));
+        Self {
+            specs: keys.strings("specs"),
+            exclude: keys.strings("exclude"),
+            prepare: keys.string("prepare"),
+            path: keys.strings("path"),
+            shell: keys.string("shell"),
+            interpreters: keys.pairs("interpreters"),
+            sources: keys.strings("sources"),
+            delivers: if_stated("delivers"),
+            is_strict: keys.is_set("strict"),
+            scope: if_stated("scope"),
+            out_of_scope: keys.strings("out-of-scope"),
+            programs: keys.strings("programs"),
+            signers: keys.string("signers"),
+            on_done: keys.string("on-done"),
+            on_block: keys.string("on-block"),
+        }
+    }
+
+    pub fn scope(&self) -> &[String] {
+        self.scope.as_deref().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// How many criteria of each level every layer needs.
+    pub layers: Option<Vec<(String, usize)>>,
+    pub is_judged: bool,
+    pub journeys: Vec<(String, usize)>,
+    pub pages: Option<String>,
+    pub documents: Vec<String>,
+    pub min_score: Option<f64>,
+    pub needs_approval: bool,
+    pub needs_proof: bool,
+    pub agent_may_force: bool,
+    pub max_iterations: Option<u64>,
+}
+
+impl Policy {
+    pub fn read(keys: &Keys) -> Self {
+        Self {
+            layers: keys.counts("layers"),
+            is_judged: keys.is_set("judged"),
+            journeys: keys.counts("journeys").unwrap_or_default(),
+            pages: keys.string("pages"),
+            documents: keys.strings("documents"),
+            min_score: keys.number("min-score"),
+            needs_approval: keys.text("approval") == Some("required"),
+            needs_proof: keys.is_set("proven"),
+            agent_may_force: keys.is_set("agent-force"),
+            max_iterations: keys.count("max-iterations"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +133,12 @@ pub enum Cargo {
 }
 
 impl Settings {
-    pub fn policy(&self) -> Keys {
+    /// Brings the typed fields up to date with the keys.
+    pub fn read_keys(&mut self) {
+        (self.options, self.policy) = (SettingOptions::read(&self.written), Policy::read(&self.full_policy()));
+    }
+
+    pub fn full_policy(&self) -> Keys {
         let mut policy = Keys::default();
         if self.stated_policy.text("profile") == Some("rubric") {
             let journeys =
@@ -70,13 +155,13 @@ impl Settings {
     }
 
     pub fn interpreter(&self, language: &str) -> Option<super::Interpreter> {
-        let named = self.keys.pairs("interpreters").into_iter().find(|(name, _)| name.eq_ignore_ascii_case(language));
+        let named = self.options.interpreters.iter().find(|(name, _)| name.eq_ignore_ascii_case(language));
         let command = named.map(|(_, command)| command.to_owned());
         (command.is_some() || matches!(language, "python" | "js"))
             .then(|| super::Interpreter { language: language.to_owned(), command })
     }
 
     pub fn shell(&self) -> &str {
-        self.keys.text("shell").unwrap_or("bash")
+        self.options.shell.as_deref().unwrap_or("bash")
     }
 }

@@ -1,6 +1,7 @@
 //! The blocks that prepare for a criterion, or clean up after it.
 
-use super::{Keys, Script};
+use super::{Interpreter, Keys, Script};
+use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -17,17 +18,42 @@ pub struct Support {
     pub role: Role,
     /// The opening fence's line.
     pub line: usize,
-    pub keys: Keys,
+    /// For the canonical form.
+    pub written: Keys,
+    pub options: SupportOptions,
     pub body: Script,
     /// Set where the body is a program in another language than the shell's.
     pub interpreter: Option<Interpreter>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Interpreter {
-    pub language: String,
-    /// From the `interpreters` setting; none for one that is built in.
-    pub command: Option<String>,
+#[derive(Clone, Debug)]
+pub struct SupportOptions {
+    pub is_shared: bool,
+    pub is_executable: Option<bool>,
+    pub timeout: Option<Duration>,
+    pub name: Option<String>,
+    /// A service is ready when the port that it was given takes a connection.
+    pub awaits_own_port: bool,
+    pub ready_port: Option<String>,
+    pub ready_log: Option<String>,
+    pub ready_run: Option<String>,
+    pub grace: Option<Duration>,
+}
+
+impl SupportOptions {
+    pub fn read(keys: &Keys) -> Self {
+        Self {
+            is_shared: keys.is_set("shared"),
+            is_executable: keys.flag("executable"),
+            timeout: keys.duration("timeout"),
+            name: keys.string("name"),
+            awaits_own_port: keys.is_set("ready-port"),
+            ready_port: keys.string("ready-port"),
+            ready_log: keys.strings("ready-log").into_iter().next(),
+            ready_run: keys.string("ready-run"),
+            grace: keys.duration("grace"),
+        }
+    }
 }
 
 impl Role {
@@ -44,11 +70,11 @@ impl Role {
 
 impl Support {
     pub fn is_shared(&self) -> bool {
-        self.keys.is_set("shared")
+        self.options.is_shared
     }
 
     pub fn name(&self) -> &str {
-        self.keys.text("name").unwrap_or_default()
+        self.options.name.as_deref().unwrap_or_default()
     }
 
     /// The variable that holds a service's port.

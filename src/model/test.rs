@@ -35,12 +35,11 @@ impl Test {
         self.criterion.cases.get(self.case?)
     }
 
-    pub fn check_name(&self) -> &'static str {
-        match self.id.as_str() {
-            "invalid" => "invalid",
-            "gaps" => "gaps",
-            _ if self.criterion.keys.has("use") || matches!(self.criterion.check, super::Check::Builtin(_)) => "use",
-            _ => self.criterion.check.name(),
+    pub fn check_name(&self) -> &str {
+        match (self.id.as_str(), &self.criterion.check) {
+            ("invalid" | "gaps", _) => &self.id,
+            (_, check) if self.criterion.options.uses.is_some() || check.builtin().is_some() => "use",
+            (_, check) => self.criterion.reported_check.as_deref().unwrap_or(check.name()),
         }
     }
 

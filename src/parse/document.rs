@@ -70,7 +70,7 @@ pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
 /// Whether its name alone makes a file a spec.
 pub fn is_named_spec(path: &str, settings: &Settings) -> bool {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    stem.to_lowercase().ends_with(".spec") || crate::model::Globs::checked(&settings.keys.list("specs")).matches(path)
+    stem.to_lowercase().ends_with(".spec") || crate::model::Globs::checked(&settings.options.specs).matches(path)
 }
 
 fn old_line_ends(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {

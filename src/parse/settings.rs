@@ -3,8 +3,8 @@
 use super::criterion::named;
 use super::values::{self, Read, invalid, keep, known, mapping};
 use super::yaml::{self, Data, Node};
-use crate::model::keys::{CHECKS, CRITERION, KINDS, POLICY, SETTINGS, WAIVER};
-use crate::model::{Builtin, Cargo, Diagnostic, Kind, SETTINGS_FILE, Settings, Waiver};
+use crate::model::keys::{CRITERION, KINDS, POLICY, SETTINGS, WAIVER};
+use crate::model::{Builtin, Cargo, CheckKey, Diagnostic, Kind, SETTINGS_FILE, Settings, Waiver};
 
 /// These decide which files are specs, so no spec can set them.
 const ROOT_ONLY: &[&str] = &["specs", "exclude"];
@@ -55,7 +55,7 @@ fn apply(settings: &mut Settings, file: &str, node: &Node, problems: &mut Vec<Di
             "types" => settings.types.extend(keep(types(value), problems).unwrap_or_default()),
             "check-inputs" => settings.check_inputs.extend(keep(check_inputs(value), problems).unwrap_or_default()),
             "waivers" => settings.waivers.extend(value.items().iter().filter_map(|item| waiver(file, item, problems))),
-            _ => settings.keys.overlay(key.name, read),
+            _ => settings.written.overlay(key.name, read),
         }
         if let Some(score) = value
             .get("min-score")
@@ -67,6 +67,7 @@ fn apply(settings: &mut Settings, file: &str, node: &Node, problems: &mut Vec<Di
             value.items().iter().for_each(|item| problems.extend(check_glob(item)));
         }
     }
+    settings.read_keys();
 }
 
 pub fn check_glob(node: &Node) -> Option<Diagnostic> {
@@ -86,7 +87,7 @@ fn cargo(node: &Node) -> Read<Cargo> {
 
 fn defaults(settings: &mut Settings, node: &Node, problems: &mut Vec<Diagnostic>) {
     for (name, value) in values::read_all("defaults", CRITERION, node, problems).0 {
-        if CHECKS.contains(&name) || matches!(name, "id" | "text" | "cases") {
+        if CheckKey::named(name).is_some() || matches!(name, "id" | "text" | "cases") {
             let place = node.get(name).unwrap_or(node);
             problems.push(*invalid(place, format!("`{name}` can have no default"), "state it in each criterion"));
         } else {

@@ -1,7 +1,7 @@
 //! Turns the built-in checks that are commands into those of the project's toolchain.
 
 use crate::model::text::quote;
-use crate::model::{Builtin, Check, Fault, Globs, Outcome, Script, Test};
+use crate::model::{Builtin, Fault, Globs, Outcome, Script, Test};
 use crate::project::Project;
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ pub fn lacks(builtin: Builtin, what: &str, value: &str) -> Fault {
 
 /// `changed` is the files that changed since the base, where there is one.
 pub fn resolve(test: &mut Test, project: &Project, changed: Option<&BTreeSet<String>>) {
-    let Check::Builtin(builtin) = test.criterion.check else { return };
+    let Some(builtin) = test.criterion.check.builtin() else { return };
     let stated = test.spec.settings.check_inputs.get(builtin.name());
     let commands = match (builtin, stated) {
         (Builtin::DocsUpdated, _) => {
@@ -47,7 +47,7 @@ pub fn resolve(test: &mut Test, project: &Project, changed: Option<&BTreeSet<Str
         (Builtin::TestsPass | Builtin::LintClean | Builtin::SmokeTestPass | Builtin::HookFires, None) => {
             let mut commands = detect(builtin, project);
             // They were found at the root. In a sandbox, a linter would pass for want of files.
-            if !commands.is_empty() && (test.criterion.is_sandboxed() || !test.criterion.keys.has("cwd")) {
+            if !commands.is_empty() && (test.criterion.is_sandboxed() || test.criterion.options.cwd.is_none()) {
                 commands.insert(0, r#"cd "$SPECRUN_ROOT""#.to_owned());
             }
             commands

@@ -38,10 +38,10 @@ pub fn file_digest(file: &Path) -> Option<String> {
 
 /// A plain path in a test's `inputs` that is not there, which is most often a slip of the pen.
 pub fn missing_input(test: &Test) -> Option<&str> {
-    let is_missing = |input: &&str| {
+    let is_missing = |input: &&String| {
         !Globs::is_glob(input) && !input.contains('$') && !test.root.join(input.trim_start_matches('/')).exists()
     };
-    test.criterion.keys.list("inputs").into_iter().find(is_missing)
+    test.criterion.options.inputs.iter().find(is_missing).map(String::as_str)
 }
 
 impl Freshness {
@@ -75,9 +75,9 @@ impl Freshness {
 
     /// The files of a test: its `inputs`, else the `scope`, else all. Specs and `.specrun/` never count.
     pub fn files(&self, test: &Test) -> Result<Rc<(Files, String)>> {
-        let inputs = test.criterion.keys.list("inputs");
+        let inputs = test.criterion.options.inputs.as_slice();
         let (is_stated, patterns) =
-            if inputs.is_empty() { (false, test.spec.settings.keys.list("scope")) } else { (true, inputs) };
+            if inputs.is_empty() { (false, test.spec.settings.options.scope()) } else { (true, inputs) };
         let row = |name: &str| {
             test.case()?.variables.iter().find(|(column, _)| column == name).map(|(_, value)| value.clone())
         };
@@ -147,7 +147,7 @@ impl Freshness {
                     .collect::<BTreeMap<_, _>>(),
             )
         };
-        let has_no_excuse = later_evidence.is_empty() || test.criterion.keys.has("inputs");
+        let has_no_excuse = later_evidence.is_empty() || !test.criterion.options.inputs.is_empty();
         (then.files != now.1 && (has_no_excuse || then.files != without_evidence())).then_some("its files changed")
     }
 

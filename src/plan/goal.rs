@@ -1,6 +1,6 @@
 //! The goal that is open in a work tree.
 
-use super::History;
+use super::history::History;
 use crate::model::text::digest;
 use crate::model::{Settings, Spec};
 use crate::project::Project;
@@ -55,22 +55,11 @@ pub fn spec_of_checks(project: &Project, objective: &str, commands: &[String]) -
     };
     // They run as the project's criteria do, and are held to none of its rules for specs.
     let mut settings = Settings { cargo: project.settings.cargo.clone(), ..Settings::default() };
-    let kept =
-        project.settings.keys.0.iter().filter(|(key, _)| !matches!(**key, "sources" | "delivers" | "strict" | "specs"));
-    settings.keys.0.extend(kept.map(|(key, value)| (*key, value.clone())));
-    settings
-        .defaults
-        .0
-        .extend(project.settings.defaults.0.clone().into_iter().filter(|(key, _)| matches!(*key, "timeout" | "env")));
-    settings.stated_policy.0.extend(
-        project
-            .settings
-            .stated_policy
-            .0
-            .clone()
-            .into_iter()
-            .filter(|(key, _)| matches!(*key, "max-iterations" | "agent-force")),
-    );
+    settings.written = project.settings.written.clone();
+    settings.written.0.retain(|key, _| !matches!(*key, "sources" | "delivers" | "strict" | "specs"));
+    settings.defaults = project.settings.defaults.only(&["timeout", "env"]);
+    settings.stated_policy = project.settings.stated_policy.only(&["max-iterations", "agent-force"]);
+    settings.read_keys();
     let mut spec = crate::parse::spec(GOAL_SPEC, (1..).zip(commands).map(block).collect(), &Arc::new(settings));
     spec.location = project.location_of(GOAL_SPEC);
     Arc::new(spec)

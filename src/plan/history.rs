@@ -1,7 +1,7 @@
 //! What the ledger says about the tests of one root.
 
 use super::freshness::Freshness;
-use crate::model::{Check, Fault, Judge, Outcome, Provenance, Spec, Status, Test};
+use crate::model::{Fault, Judge, Outcome, Provenance, Spec, Status, Test};
 use crate::policy::form::{fingerprint, requirements_digest};
 use crate::project::{Project, tree};
 use crate::store::{self, Act, Attestation, Done, Entry, Finding, Ledger, Reach, Role, TestResult};
@@ -23,7 +23,7 @@ pub struct History {
 
 /// The text of a spec's allowed-signers file. One that cannot be read allows nobody.
 pub fn signers_of(project: &Project, spec: &Spec) -> Option<String> {
-    let file = project.location_of(spec.settings.keys.text("signers")?);
+    let file = project.location_of(spec.settings.options.signers.as_deref()?);
     Some(tree::read_text(&*project.tree, &file).unwrap_or_default().replace("\r\n", "\n"))
 }
 
@@ -65,7 +65,7 @@ impl History {
                 if done.attempt.specs.contains(&spec.path) && since.is_none_or(|since| entry.record.time > *since) =>
             {
                 (done.forced.is_none()
-                    || spec.settings.policy().is_set("agent-force")
+                    || spec.settings.policy.agent_may_force
                     || self.is_persons(entry, self.signers(spec).as_deref()))
                 .then_some((entry, done))
             }
@@ -119,7 +119,7 @@ impl History {
             self.attestations().rev().filter(|(_, each)| each.binding.criterion == own || each.test == name)
         {
             let is_human = self.is_persons(entry, signers.as_deref());
-            if is_human || test.criterion.check != Check::Judge(Judge::Human) {
+            if is_human || test.criterion.check.judge() != Some(Judge::Human) {
                 let copy = |artifact: &store::Artifact| {
                     (artifact.name.clone(), store::evidence_file(&self.project.root, &artifact.copy))
                 };
@@ -158,7 +158,7 @@ impl History {
 
     /// What someone has said to explain that a criterion that can be run is blocked.
     pub fn blocker(&self, test: &Test) -> Option<(String, Provenance)> {
-        let is_possible = !matches!(test.criterion.check, Check::Judge(_))
+        let is_possible = test.criterion.check.judge().is_none()
             && self.attestations().any(|(_, each)| each.finding == Finding::Blocked);
         let (attestation, provenance) = is_possible.then(|| self.attestation(test)).flatten()?;
         let says = format!("{} says: {}", provenance.by, attestation.detail);

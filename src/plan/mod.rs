@@ -39,7 +39,7 @@ pub struct Filter {
 impl Filter {
     fn accepts(&self, test: &Test) -> bool {
         let criterion = &test.criterion;
-        let has_tag = |tag: &String| criterion.keys.list("tags").contains(&tag.as_str());
+        let has_tag = |tag: &String| criterion.options.tags.contains(tag);
         // An invalid file may hold what was asked for, so no filter hides it.
         test.id == "invalid"
             || (self.tags.is_empty() || self.tags.iter().any(has_tag))
@@ -68,7 +68,7 @@ pub fn select(selection: &Selection, filter: &Filter, current: &Path) -> Result<
     let (mut tests, mut answered, mut added) = (Vec::new(), HashSet::new(), HashSet::new());
     let survey = std::cell::LazyCell::new(|| Survey::new(&selection.chosen));
     for Chosen { project, spec, wanted } in &selection.chosen {
-        let wants_gaps = spec.settings.keys.is_set("strict")
+        let wants_gaps = spec.settings.options.is_strict
             && !filter.skips_gaps
             && wanted.iter().any(|each| each.id.as_ref().is_none_or(|id| "gaps".starts_with(id.trim_end_matches('*'))));
         let gaps = wants_gaps.then(|| gaps_test(project, spec, &survey)).flatten();
@@ -96,9 +96,8 @@ pub fn select(selection: &Selection, filter: &Filter, current: &Path) -> Result<
     tell_apart(&mut tests, current);
     tests.retain(|test| filter.accepts(test));
     settle(&mut tests, selection.chosen.iter().map(|chosen| &chosen.project));
-    let unmatched = |tag: &&String| {
-        !tests.iter().any(|test| test.id == "invalid" || test.criterion.keys.list("tags").contains(&tag.as_str()))
-    };
+    let unmatched =
+        |tag: &&String| !tests.iter().any(|test| test.id == "invalid" || test.criterion.options.tags.contains(tag));
     let uncovered = |id: &&String| !tests.iter().any(|test| test.id == "invalid" || covers(test, id));
     match (filter.tags.iter().find(unmatched), filter.covers.iter().find(uncovered)) {
         (Some(tag), _) => Err(Error::Usage(format!("no selected criterion has the tag `{tag}`"))),
@@ -196,9 +195,9 @@ fn with_cases(test: Test) -> Vec<Test> {
 
 /// The outcome of a criterion that is not to run.
 fn set_aside(criterion: &Criterion, wakes_pending: bool) -> Option<Outcome> {
-    let systems = criterion.keys.list("os");
+    let systems = &criterion.options.systems;
     match criterion.pending() {
-        _ if !systems.is_empty() && !systems.contains(&std::env::consts::OS) => {
+        _ if !systems.is_empty() && !systems.iter().any(|system| system == std::env::consts::OS) => {
             Some(Outcome::new(Status::Skipped, format!("only on {}", systems.join(" and "))))
         }
         Some(reason) if !wakes_pending => Some(Outcome::new(Status::Pending, reason)),
@@ -221,10 +220,10 @@ pub fn settle<'a>(tests: &mut [Test], projects: impl Iterator<Item = &'a Arc<Pro
 /// `changed` is the files that changed since the base, where there is one.
 pub fn settle_for_gate(tests: &mut [Test], history: &History, changed: Option<&std::collections::BTreeSet<String>>) {
     for test in tests.iter_mut().filter(|test| test.root == history.project.root) {
-        match test.criterion.check {
-            Check::Judge(judge) if test.settled.is_none() => test.settled = Some(history.judge(test, judge)),
+        match (test.criterion.check.judge(), test.criterion.check.builtin()) {
+            (Some(judge), _) if test.settled.is_none() => test.settled = Some(history.judge(test, judge)),
             // That was about the change that is done, not about later ones.
-            Check::Builtin(crate::model::Builtin::DocsUpdated) if history.has_passed_when_done(test) => {
+            (_, Some(crate::model::Builtin::DocsUpdated)) if history.has_passed_when_done(test) => {
                 test.settled = Some(Outcome::new(Status::Passed, "it passed when the spec was done"));
             }
             _ => builtin::resolve(test, &history.project, changed),

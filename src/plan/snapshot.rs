@@ -59,10 +59,10 @@ impl Snapshots {
     }
 
     fn complete(&self, mut form: SpecForm, spec: &Spec) -> SpecForm {
-        let (project, policy) = (&self.project, spec.settings.policy());
+        let (project, policy) = (&self.project, &spec.settings.policy);
         let criteria = || spec.criteria.iter().chain(&spec.named);
         let mut paths: BTreeSet<String> = criteria().flat_map(|criterion| golden_files(criterion)).collect();
-        paths.extend(spec.settings.keys.text("signers").into_iter().chain(policy.text("pages")).map(str::to_owned));
+        paths.extend(spec.settings.options.signers.iter().chain(&policy.pages).cloned());
         if let Some(globs) = form.watched() {
             let list = || {
                 project
@@ -105,22 +105,20 @@ fn golden_files(criterion: &Criterion) -> Vec<String> {
         .chain(criterion.cases.is_empty().then_some(&[][..]))
         .collect();
     let mut paths = Vec::new();
-    for (name, row) in ["stdout-file", "stderr-file"]
-        .iter()
-        .filter_map(|key| criterion.keys.text(key))
-        .flat_map(|name| rows.iter().map(move |row| (name, row)))
+    for (name, row) in
+        criterion.check.golden_files().into_iter().flat_map(|name| rows.iter().map(move |row| (name, row)))
     {
         let stated = row
             .iter()
+            .chain(&criterion.options.env)
             .map(|(name, value)| (name.as_str(), value.as_str()))
-            .chain(criterion.keys.pairs("env"))
             .chain([("SPECRUN_ROOT", ".")]);
         let fill = |text: &str| {
             substitute(text, |wanted| {
                 stated.clone().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_owned())
             })
         };
-        let folders = [""].into_iter().chain(criterion.keys.text("cwd"));
+        let folders = [""].into_iter().chain(criterion.options.cwd.as_deref());
         paths.extend(folders.map(|folder| {
             tidy(&Path::new(&fill(&fill(folder))).join(fill(&fill(name)))).to_string_lossy().into_owned()
         }));

@@ -134,9 +134,9 @@ impl<'a> Survey<'a> {
     }
 
     fn surroundings(&self, project: &Project, spec: &Spec) -> Surroundings {
-        let (policy, folder) = (spec.settings.policy(), spec.location.parent().unwrap_or(&project.root));
-        let is_missing = |name: &&str| !project.tree.is_file(&tidy(&folder.join(name)));
-        let routes = policy.text("pages").map(|name| {
+        let (policy, folder) = (&spec.settings.policy, spec.location.parent().unwrap_or(&project.root));
+        let is_missing = |name: &&String| !project.tree.is_file(&tidy(&folder.join(name)));
+        let routes = policy.pages.as_deref().map(|name| {
             let file = Some(project.location_of(name))
                 .filter(|file| project.tree.is_file(file))
                 .unwrap_or_else(|| tidy(&folder.join(name)));
@@ -150,7 +150,7 @@ impl<'a> Survey<'a> {
         Surroundings {
             today: self.today.clone(),
             routes,
-            missing_documents: policy.list("documents").into_iter().filter(is_missing).map(str::to_owned).collect(),
+            missing_documents: policy.documents.iter().filter(is_missing).cloned().collect(),
         }
     }
 }

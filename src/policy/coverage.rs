@@ -21,7 +21,7 @@ pub struct Coverage {
 
 impl Cover {
     fn of(spec: &Arc<Spec>, criterion: &Arc<Criterion>) -> Self {
-        Self { spec: Arc::clone(spec), criterion: Arc::clone(criterion), can_fail: super::vacuous::can_fail(criterion) }
+        Self { spec: Arc::clone(spec), criterion: Arc::clone(criterion), can_fail: super::checks::can_fail(criterion) }
     }
 }
 

@@ -46,12 +46,12 @@ pub fn name_of(id: &IdRef) -> String {
 fn support(support: &Support) -> Value {
     let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
     let language = support.interpreter.as_ref().map(|interpreter| &interpreter.language);
-    json!({"role": support.role.name(), "path": path, "language": language, "keys": support.keys, "body": support.body.text})
+    json!({"role": support.role.name(), "path": path, "language": language, "keys": support.written, "body": support.body.text})
 }
 
 impl CriterionForm {
     pub fn of(criterion: &Criterion) -> Self {
-        let is_exact = criterion.keys.is_set("exact");
+        let is_exact = criterion.options.is_exact;
         let tidy = |text: &str| if is_exact { text.to_owned() } else { crate::expect::normalize(text) };
         let mut form = Self {
             id: criterion.id.clone(),
@@ -65,7 +65,7 @@ impl CriterionForm {
         };
         form.covers.sort();
         for (key, value) in
-            criterion.keys.0.iter().filter(|(key, value)| **key != "covers" && !is_default(key, value, criterion))
+            criterion.written.0.iter().filter(|(key, value)| **key != "covers" && !is_default(key, value, criterion))
         {
             let value = match (*key, value) {
                 ("run" | "scan", Value::String(text)) => text.trim_matches('\n').into(),
@@ -84,7 +84,7 @@ impl CriterionForm {
             }
             Check::Program(interpreter, source) => {
                 form.check.clone_from(&interpreter.language);
-                form.keys.insert("run".to_owned(), source.text.clone().into());
+                form.keys.insert("run".to_owned(), source.script.text.clone().into());
             }
             _ => {}
         }
@@ -96,7 +96,7 @@ impl CriterionForm {
 fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
     match key {
         "level" => value == "must",
-        "layer" => value == "L1" && !criterion.keys.has("journey"),
+        "layer" => value == "L1" && !criterion.written.has("journey"),
         "exit" | "retries" => value == 0,
         "timeout" => value == 120_000,
         "pipefail" => value == true,

@@ -21,7 +21,7 @@ fn weight(test: &Test) -> f64 {
         Level::Could => 0.3,
         Level::Pitfall => return 0.0,
     };
-    criterion.keys.number("weight").unwrap_or(by_level) / criterion.cases.len().max(1) as f64
+    criterion.options.weight.unwrap_or(by_level) / criterion.cases.len().max(1) as f64
 }
 
 /// The score of tests, each with its credit from 0 to 1.

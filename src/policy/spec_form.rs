@@ -44,7 +44,7 @@ pub struct IdForm {
 }
 
 pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
-    let plain = settings.keys.0.iter().filter(|(key, value)| !SEEN_ELSEWHERE.contains(key) && **value != false);
+    let plain = settings.written.0.iter().filter(|(key, value)| !SEEN_ELSEWHERE.contains(key) && **value != false);
     let mut flat: BTreeMap<String, Value> = plain.map(|(key, value)| ((*key).to_owned(), value.clone())).collect();
     let cargo = settings
         .cargo
@@ -53,7 +53,7 @@ pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
     flat.extend(cargo.map(|cargo| ("cargo".to_owned(), cargo)));
     flat.extend(settings.check_inputs.iter().map(|(name, inputs)| (format!("check-inputs.{name}"), json!(inputs))));
     for (key, value) in settings
-        .policy()
+        .full_policy()
         .0
         .into_iter()
         .filter(|(key, value)| *key != "profile" && *value != false && *value != "optional")

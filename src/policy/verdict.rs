@@ -1,9 +1,9 @@
 //! The verdict: a pure function of results, gaps and records.
 
+use super::checks::can_fail;
 use super::score::{credit, score};
-use super::vacuous::can_fail;
 use crate::model::text::quote;
-use crate::model::{Check, Fix, Gap, Gate, Judge, Level, Outcome, Status, Test, Verdict};
+use crate::model::{Fix, Gap, Gate, Judge, Level, Outcome, Status, Test, Verdict};
 
 pub const DEFAULT_MAX_ITERATIONS: u64 = 5;
 
@@ -29,16 +29,16 @@ fn is_out_of_reach(test: &Test, outcome: &Outcome) -> bool {
     match outcome.status {
         Status::Passed => false,
         Status::Skipped => !outcome.not_run,
-        Status::Manual if test.criterion.check == Check::Judge(Judge::Human) => true,
+        Status::Manual if test.criterion.check.judge() == Some(Judge::Human) => true,
         _ => outcome.is_blocked,
     }
 }
 
 fn fix_for(test: &Test, outcome: &Outcome) -> Fix {
     let name = &test.name;
-    let how = match test.criterion.check {
-        Check::Judge(Judge::Human) => "specrun attest".to_owned(),
-        Check::Judge(Judge::Visual) => {
+    let how = match test.criterion.check.judge() {
+        Some(Judge::Human) => "specrun attest".to_owned(),
+        Some(Judge::Visual) => {
             format!("specrun attest {} pass|partial|fail --as agent --detail TEXT --artifact IMAGE", quote(name))
         }
         _ => format!("specrun attest {} pass|partial|fail --as agent --detail TEXT", quote(name)),

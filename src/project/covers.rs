@@ -23,7 +23,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     let folder = spec.location.parent().unwrap_or(project.root()).to_owned();
     let base = if settings.own_lines.contains_key("sources") { &folder } else { project.root() };
     let line_of = |key: &str| settings.own_lines.get(key).copied().unwrap_or(1);
-    for written in settings.keys.list("sources") {
+    for written in &settings.options.sources {
         let catalogs = source_files(project, base, written)
             .into_iter()
             .map(|file| catalog(project, &file, written, line_of("sources")));
@@ -50,7 +50,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     }
     for index in 0..spec.criteria.len() {
         let criterion = Arc::clone(&spec.criteria[index]);
-        let ids = find_all(spec, project, &folder, &criterion.keys.list("covers"), criterion.line_of("covers"));
+        let ids = find_all(spec, project, &folder, &criterion.options.covers, criterion.line_of("covers"));
         drop(criterion);
         for id in ids {
             if !spec.criteria[index].covers.contains(&id) {
@@ -58,8 +58,8 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
             }
         }
     }
-    if settings.keys.has("delivers") {
-        if settings.keys.list("delivers").is_empty() {
+    if let Some(delivers) = &settings.options.delivers {
+        if delivers.is_empty() {
             let warning = Diagnostic::warning(
                 Code::DeliversNothing,
                 line_of("delivers"),
@@ -67,11 +67,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
             );
             spec.diagnostics.push(warning.hint("name the ids that it answers for, or remove the key"));
         }
-        spec.delivers = Some(
-            find_all(spec, project, &folder, &settings.keys.list("delivers"), line_of("delivers"))
-                .into_iter()
-                .collect(),
-        );
+        spec.delivers = Some(find_all(spec, project, &folder, delivers, line_of("delivers")).into_iter().collect());
     }
 }
 
@@ -98,7 +94,7 @@ fn catalog(project: &dyn Sources, file: &Path, written: &str, line: usize) -> Fo
     })
 }
 
-fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[&str], line: usize) -> Vec<IdRef> {
+fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[String], line: usize) -> Vec<IdRef> {
     let mut ids = Vec::new();
     for name in names {
         match find(spec, project, folder, name, line) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// The markdown files below `folder`, in order, less those that the settings of `root` exclude.
 pub fn markdown_files(tree: &Arc<dyn Tree>, root: &Path, settings: &Settings, folder: &Path) -> Result<Vec<PathBuf>> {
-    let excluded = Globs::checked(&settings.keys.list("exclude"));
+    let excluded = Globs::checked(&settings.options.exclude);
     let enter = {
         let (tree, root, excluded) = (Arc::clone(tree), root.to_owned(), excluded.clone());
         move |folder: &Path| {

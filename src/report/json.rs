@@ -53,8 +53,8 @@ struct CriterionJson<'a> {
     covers: Vec<&'a str>,
     level: &'static str,
     layer: Option<&'a str>,
-    tags: Vec<&'a str>,
-    check: &'static str,
+    tags: &'a [String],
+    check: &'a str,
     #[serde(flatten)]
     proof: Option<Value>,
     #[serde(flatten)]
@@ -145,7 +145,7 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
         covers: criterion.covers.iter().map(|covered| covered.id.as_str()).collect(),
         level: criterion.level().name(),
         layer: criterion.layer(),
-        tags: criterion.keys.list("tags"),
+        tags: &criterion.options.tags,
         check: test.check_name(),
         proof: proof.map(|proof| json!({"proof": proof.result.name(), "message": proof.why})),
         outcome: outcome.map(|outcome| OutcomeJson {

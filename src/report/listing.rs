@@ -35,8 +35,8 @@ pub fn describe(test: &Test, view: &View) -> String {
     let facts: Vec<&str> = [test.check_name()]
         .into_iter()
         .chain(level)
-        .chain(criterion.keys.text("layer"))
-        .chain(criterion.keys.text("journey"))
+        .chain(criterion.options.layer.as_deref())
+        .chain(criterion.options.journey.as_deref())
         .collect();
     let pending = criterion.pending().map(|_| view.paint(YELLOW, " pending")).unwrap_or_default();
     format!(

@@ -88,7 +88,10 @@ fn special(name: &str) -> Value {
     match name {
         "cases" => json!({"type": "array", "items": mapping(text())}),
         "cargo" => json!({"anyOf": [defined("flag"), {"type": "array", "items": text()}]}),
-        "defaults" => object(keys::CRITERION, &[keys::CHECKS, &["id", "text", "cases"]].concat()),
+        "defaults" => object(
+            keys::CRITERION,
+            &[&crate::model::CheckKey::ALL.map(|key| key.name())[..], &["id", "text", "cases"]].concat(),
+        ),
         "checks" => mapping(object(keys::CRITERION, &["id", "level", "pending", "covers", "use"])),
         "ids" => named(json!({"pattern": "^[A-Za-z]+$"}), one_of(keys::KINDS)),
         "policy" => object(keys::POLICY, &[]),

@@ -1,14 +1,13 @@
 //! The place in which a criterion runs: its folder, its variables and its files.
 
-use super::Runner;
-use super::Step;
 use super::nesting;
-use super::prepare::Prepared;
+use super::resources::{Prepared, Resources};
 use super::secrets::Secrets;
-use super::shell::{ShellContext, WarmShells};
+use super::shell::{Launcher, ShellContext};
+use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
-use crate::model::{Fault, Interpreter, Role, Script, Support, Test};
+use crate::model::{Fault, Figure, Interpreter, Role, Script, Support, Test};
 use crate::sys::Port;
 use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
@@ -20,7 +19,9 @@ pub struct AttemptContext {
     pub shell: ShellContext,
     pub variables: Variables,
     pub secrets: Secrets,
-    pub warm: Arc<WarmShells>,
+    pub launcher: Arc<Launcher>,
+    /// Whether to work out what `--update` would write.
+    pub wants_mends: bool,
     /// The names that setups exported.
     pub exported: Vec<String>,
     /// The temporary folder.
@@ -30,14 +31,10 @@ pub struct AttemptContext {
     ports: Vec<Port>,
 }
 
-pub fn cannot(doing: &str, path: &Path) -> impl Fn(std::io::Error) -> Box<Fault> {
-    move |cause| Fault::error(format!("cannot {doing} {}: {cause}", path.display())).into()
-}
-
 impl AttemptContext {
-    /// A fresh context in the test's root. `name` is what runs on it.
-    pub fn new(test: &Test, name: &str, prepared: &Prepared, runner: &Runner) -> Step<Self> {
-        let time_limit = test.criterion.timeout();
+    /// A fresh context in the test's root. `name` is what runs in it.
+    pub fn new(test: &Test, name: &str, prepared: &Prepared, resources: &Resources) -> Step<Self> {
+        let time_limit = test.criterion.options.timeout();
         let shell = ShellContext {
             bash: prepared.bash.clone(),
             is_real_bash: prepared.is_real_bash,
@@ -45,14 +42,16 @@ impl AttemptContext {
             environment: prepared.environment.clone(),
             time_limit,
             deadline: Instant::now() + time_limit,
-            cancel: runner.options.cancel.clone(),
+            cancel: resources.options.cancel.clone(),
         };
-        let scratch = Scratch::new_in(&runner.temporary).map_err(cannot("make a folder in", &runner.temporary))?;
+        let scratch =
+            Scratch::new_in(&resources.temporary).map_err(cannot("make a folder in", &resources.temporary))?;
         let mut context = Self {
             shell,
             variables: Variables::new(),
             secrets: Secrets::default(),
-            warm: Arc::clone(&runner.warm),
+            launcher: Arc::clone(&resources.launcher),
+            wants_mends: resources.options.wants_mends && test.case.is_none(),
             exported: Vec::new(),
             scratch,
             own_folder: OnceLock::new(),
@@ -110,6 +109,18 @@ impl AttemptContext {
         substitute(text, |name| self.variables.get(name).cloned())
     }
 
+    /// The number that a key states. One that a variable holds must be a count, unless `may_be_any`.
+    pub fn number(&self, key: &str, figure: Option<&Figure>, may_be_any: bool) -> Step<Option<f64>> {
+        let text = match figure {
+            None => return Ok(None),
+            Some(Figure::Number(number)) => return Ok(Some(*number)),
+            Some(Figure::Variable(text)) => self.fill(text),
+        };
+        let fits = |number: &f64| number.is_finite() && (may_be_any || (number.fract() == 0.0 && *number >= 0.0));
+        let number = text.trim().parse().ok().filter(fits);
+        number.map(Some).ok_or_else(|| Fault::error(format!("`{key}` cannot be `{text}`")).into())
+    }
+
     pub fn restart_clock(&mut self, time_limit: Duration) {
         (self.shell.time_limit, self.shell.deadline) = (time_limit, Instant::now() + time_limit);
     }
@@ -128,7 +139,7 @@ impl AttemptContext {
 
     pub fn write_fixture(&self, support: &Support, folder: &Path) -> Step<()> {
         let Role::Fixture(path) = &support.role else { return Ok(()) };
-        let is_executable = support.keys.flag("executable").unwrap_or(support.body.text.starts_with("#!"));
+        let is_executable = support.options.is_executable.unwrap_or(support.body.text.starts_with("#!"));
         files::write_below(folder, Path::new(path), support.body.text.as_bytes(), is_executable).map_err(|cause| {
             Fault::error(format!("cannot write the fixture `{path}`: {cause}")).at(support.line).into()
         })

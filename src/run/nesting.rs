@@ -1,6 +1,6 @@
 //! Keeps a criterion that starts specrun, or its own suite, from starting itself for ever.
 
-use crate::model::{Fault, Test};
+use crate::model::{Cause, Fault, Test};
 use crate::sys::Environment;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -28,11 +28,6 @@ pub fn is_inside_suite(root: &Path, environment: &Environment) -> bool {
     frames(environment).iter().any(|frame| Path::new(&frame.root) == root)
 }
 
-pub fn cycle() -> Fault {
-    Fault::error("this criterion starts itself again: the specrun calls form a cycle")
-        .hint("name the specs that the inner call should run")
-}
-
 /// Notes in the environment that `name` is running, unless it already is.
 pub fn enter(test: &Test, name: &str, alarm: &Path, environment: &mut Environment) -> Result<(), Box<Fault>> {
     let (mut frames, root) = (frames(environment), test.root.to_string_lossy().into_owned());
@@ -41,13 +36,13 @@ pub fn enter(test: &Test, name: &str, alarm: &Path, environment: &mut Environmen
         for frame in &frames[first..] {
             let _ = std::fs::File::create_new(&frame.alarm);
         }
-        return Err(cycle().into());
+        return Err(Cause::Cycle.into());
     }
     frames.push(Frame {
         root,
         name: name.to_owned(),
         alarm: alarm.to_owned(),
-        locks: test.criterion.keys.list("lock").into_iter().map(str::to_owned).collect(),
+        locks: test.criterion.options.locks.clone(),
     });
     environment.set(VARIABLE, serde_json::to_string(&frames).unwrap_or_default());
     Ok(())

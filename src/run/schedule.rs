@@ -1,6 +1,7 @@
 //! Runs many tests at once.
 
-use super::Runner;
+use super::once::locked;
+use super::runner::Runner;
 use crate::model::{Check, Event, Outcome, Test};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -11,11 +12,11 @@ const DESCRIPTORS_A_JOB: u64 = 15;
 /// Gives every test an outcome, in their order. `observe` is called by one thread at a time.
 pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'_>) + Send)) -> Vec<Outcome> {
     let observe = Mutex::new(observe);
-    let tell = |event: Event<'_>| observe.lock().unwrap_or_else(PoisonError::into_inner)(event);
+    let tell = |event: Event<'_>| locked(&observe)(event);
     tell(Event::Planned(tests));
     for test in tests.iter().filter(|test| test.settled.is_none()) {
         // Each test reports a failure of this as its own.
-        let _ = runner.preparations.ensure(test, runner, &|what| tell(Event::Preparing(what)));
+        let _ = runner.prepare(test, &|what| tell(Event::Preparing(what)));
     }
 
     let outcomes = Mutex::new(vec![Outcome::default(); tests.len()]);
@@ -23,7 +24,8 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
     let work = |queue: &[usize]| {
         while let Some(&index) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
             let test = &tests[index];
-            let outcome = if runner.options.fail_fast && has_failed.load(Ordering::Relaxed) && test.settled.is_none() {
+            let outcome = if runner.options().fail_fast && has_failed.load(Ordering::Relaxed) && test.settled.is_none()
+            {
                 Outcome::not_run("an earlier criterion failed")
             } else {
                 tell(Event::Started(index));
@@ -31,7 +33,7 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
             };
             has_failed.fetch_or(outcome.status.is_red(), Ordering::Relaxed);
             tell(Event::Finished(index, &outcome));
-            outcomes.lock().unwrap_or_else(PoisonError::into_inner)[index] = outcome;
+            locked(&outcomes)[index] = outcome;
         }
     };
     let descriptors = crate::sys::descriptor_limit();
@@ -43,7 +45,7 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
     for queue in [first, last] {
         next.store(0, Ordering::Relaxed);
         std::thread::scope(|scope| {
-            for _ in 1..runner.options.jobs.min(queue.len()).min(room) {
+            for _ in 1..runner.options().jobs.min(queue.len()).min(room) {
                 // With fewer threads the run only takes longer.
                 let _ = std::thread::Builder::new().spawn_scoped(scope, || work(&queue));
             }

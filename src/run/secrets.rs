@@ -27,8 +27,8 @@ impl Secrets {
     pub fn add_stated(&mut self, tests: &[Test]) {
         for test in tests {
             let row = test.case().into_iter().flat_map(|case| &case.variables);
-            let stated = test.criterion.keys.pairs("env").into_iter().filter(|(_, value)| !value.contains('$'));
-            stated.chain(row.map(|(name, value)| (&**name, &**value))).for_each(|(name, value)| self.add(name, value));
+            let stated = test.criterion.options.env.iter().filter(|(_, value)| !value.contains('$'));
+            stated.chain(row).for_each(|(name, value)| self.add(name, value));
         }
     }
 

@@ -100,9 +100,8 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         .map(|spec| spec.path.clone())
         .collect();
     let review = baselines.review(&paths);
-    let lacks_approval = |each: &&Chosen| {
-        each.spec.settings.policy().text("approval") == Some("required") && !review.approved.contains(&each.spec.path)
-    };
+    let lacks_approval =
+        |each: &&Chosen| each.spec.settings.policy.needs_approval && !review.approved.contains(&each.spec.path);
     let unapproved = chosen.iter().find(lacks_approval).map(|each| &each.spec.path).or(review
         .changes
         .iter()

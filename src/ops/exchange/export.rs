@@ -52,7 +52,7 @@ pub fn export(workspace: &Workspace, path: &str, folder: &Path) -> Result<Exchan
             (!fields.losses.is_empty())
                 .then(|| (criterion.line(), format!("{}: {}", criterion.id, fields.losses.join("; ")))),
         );
-        if criterion.keys.has("journey") { &mut journeys } else { &mut items }.push(fields.object);
+        if criterion.options.journey.is_some() { &mut journeys } else { &mut items }.push(fields.object);
     }
     let text = format!(
         "Wrote {} to {}, and {} to {}\n",
@@ -112,10 +112,10 @@ fn add_settings(
         losses.push((settings.own_lines.get(key).copied().unwrap_or(1), format!("{what} is left out")))
     };
     // The profile's figures stand in for those that an imported rubric never had.
-    let policy = if is_imported { settings.stated_policy.clone() } else { settings.policy() };
+    let policy = if is_imported { settings.stated_policy.clone() } else { settings.full_policy() };
     for (key, field, spellings) in [("layers", "policy", MINIMUMS), ("journeys", "e2eCategories", CATEGORIES)] {
-        for (name, least) in policy.counts(key) {
-            match theirs(spellings, name) {
+        for (name, least) in policy.counts(key).unwrap_or_default() {
+            match theirs(spellings, &name) {
                 Some(name) => object(rubric, field)[name] = least.into(),
                 None => lose("policy", format!("the least number of `{name}` criteria")),
             }
@@ -124,7 +124,8 @@ fn add_settings(
     for key in ["min-score", "max-iterations", "documents"].into_iter().filter(|key| settings.stated_policy.has(key)) {
         lose("policy", format!("the policy `{key}`"));
     }
-    for key in ["prepare", "path", "shell", "scope", "out-of-scope"].into_iter().filter(|key| settings.keys.has(key)) {
+    for key in ["prepare", "path", "shell", "scope", "out-of-scope"].into_iter().filter(|key| settings.written.has(key))
+    {
         lose(key, format!("the setting `{key}`"));
     }
     spec.named.iter().for_each(|check| lose("checks", format!("the named check `{}`", check.id)));

@@ -20,7 +20,7 @@ pub struct Fields {
 /// `name_of` gives an id as the rubric spells it.
 pub fn of(criterion: &Criterion, spec: &Spec, name_of: &dyn Fn(&str) -> String) -> Fields {
     let mut fields = Fields { object: Object::new(), losses: Vec::new() };
-    let (keys, level) = (&criterion.keys, criterion.level());
+    let (keys, level) = (&criterion.written, criterion.level());
     let meta = keys.get("meta").and_then(Value::as_object).cloned().unwrap_or_default();
     let first = |kinds: &[Kind]| {
         let is_one = |id: &&IdRef| spec.definition(id).is_some_and(|found| kinds.contains(&spec.kind_of(found)));
@@ -28,12 +28,12 @@ pub fn of(criterion: &Criterion, spec: &Spec, name_of: &dyn Fn(&str) -> String) 
     };
     let mut lost = vec!["tags", "inputs", "lock", "os"];
     fields.set("id", Some(&*criterion.id));
-    if let Some(journey) = keys.text("journey") {
+    if let Some(journey) = &criterion.options.journey {
         fields.set("category", theirs(CATEGORIES, journey));
         fields.set("mapsTo", first(&[Kind::Requirement]));
         fields.set("blocking", Some(matches!(level, Level::Must | Level::Pitfall)));
-        fields.set("route", keys.text("route"));
-        fields.set("description", keys.text("text"));
+        fields.set("route", criterion.options.route.as_deref());
+        fields.set("description", criterion.options.text.as_deref());
         fields.journey_check(criterion, spec);
         lost.extend(
             ["layer", "weight"].into_iter().chain(matches!(level, Level::Could | Level::Pitfall).then_some("level")),
@@ -44,17 +44,17 @@ pub fn of(criterion: &Criterion, spec: &Spec, name_of: &dyn Fn(&str) -> String) 
         fields.set("level", theirs(LEVELS, level.name()));
         fields.set("weight", keys.get("weight").map(whole));
         fields.item_check(criterion, spec);
-        if matches!(criterion.check, Check::Judge(_)) {
+        if criterion.check.judge().is_some() {
             fields.set("anchor", first(&[Kind::Reference, Kind::Risk, Kind::AntiPattern]));
         }
-        fields.set("description", Some(keys.text("text").unwrap_or(&criterion.text)));
+        fields.set("description", Some(criterion.options.text.as_deref().unwrap_or(&criterion.text)));
         lost.extend(["route", "steps", "expect"]);
     }
-    if matches!(criterion.check, Check::Judge(_)) {
+    if criterion.check.judge().is_some() {
         lost.extend(
             ["independent", "cases"]
                 .into_iter()
-                .chain((criterion.check != Check::Judge(Judge::Agent)).then_some("judge")),
+                .chain((criterion.check.judge() != Some(Judge::Agent)).then_some("judge")),
         );
     }
     lost.extend((criterion.check != Check::Missing).then_some("pending"));
@@ -95,7 +95,7 @@ fn whole(value: &Value) -> Value {
 fn is_only(criterion: &Criterion, keys: &[&str]) -> bool {
     criterion.supports.is_empty()
         && criterion.cases.is_empty()
-        && criterion.keys.0.keys().all(|key| ABOUT.contains(key) || keys.contains(key))
+        && criterion.written.0.keys().all(|key| ABOUT.contains(key) || keys.contains(key))
 }
 
 impl Fields {
@@ -113,7 +113,7 @@ impl Fields {
     /// A command without its expected output or its setup would pass more than the criterion does.
     fn command(&mut self, criterion: &Criterion, spec: &Spec) {
         let command = match &criterion.check {
-            Check::Run(script) if is_only(criterion, &["run"]) => script.text.clone(),
+            Check::Run(check) if is_only(criterion, &["run"]) => check.script.text.clone(),
             _ => {
                 self.losses.push("its check is more than the format can say, so its command calls specrun".to_owned());
                 format!("specrun run --pending {}", quote(&format!("{}::{}", spec.path, criterion.id)))
@@ -125,7 +125,7 @@ impl Fields {
     fn journey_check(&mut self, criterion: &Criterion, spec: &Spec) {
         match criterion.check {
             Check::Judge(_) => {
-                ["steps", "expect"].into_iter().for_each(|key| self.set(key, criterion.keys.get(key).cloned()))
+                ["steps", "expect"].into_iter().for_each(|key| self.set(key, criterion.written.get(key).cloned()))
             }
             Check::Missing => self.losses.push("it has no check".to_owned()),
             _ => self.command(criterion, spec),
@@ -133,7 +133,7 @@ impl Fields {
     }
 
     fn item_check(&mut self, criterion: &Criterion, spec: &Spec) {
-        let keys = &criterion.keys;
+        let keys = &criterion.written;
         match &criterion.check {
             Check::Judge(_) => self.set("kind", Some("judge")),
             Check::Missing => {
@@ -142,16 +142,22 @@ impl Fields {
                     self.losses.push("it has no check, so its item has no `kind`".to_owned());
                 }
             }
-            Check::Grep if keys.has("in") && is_only(criterion, &["grep", "in", "absent"]) => {
-                let paths = keys.list("in");
+            Check::Grep(check) if !check.places.is_empty() && is_only(criterion, &["grep", "in", "absent"]) => {
                 self.set("kind", Some("grep"));
-                self.set("path", Some(if let [only] = paths[..] { Value::from(only) } else { paths.into() }));
-                self.set("pattern", keys.text("grep"));
-                self.set("expect", Some(if keys.is_set("absent") { "absent" } else { "present" }));
+                self.set(
+                    "path",
+                    Some(if let [only] = &check.places[..] {
+                        Value::from(&**only)
+                    } else {
+                        check.places.clone().into()
+                    }),
+                );
+                self.set("pattern", Some(&*check.pattern));
+                self.set("expect", Some(if check.is_absent { "absent" } else { "present" }));
             }
-            Check::Scan(script) if is_only(criterion, &["scan", "min", "max"]) => {
+            Check::Scan(check) if is_only(criterion, &["scan", "min", "max"]) => {
                 self.set("kind", Some("scan"));
-                self.set("command", Some(&*script.text));
+                self.set("command", Some(&*check.script.text));
                 self.set("minScore", keys.get("min").map(whole));
                 self.set("maxScore", keys.get("max").map(whole));
             }

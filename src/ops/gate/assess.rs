@@ -178,14 +178,14 @@ fn decide(report: &Report, attempts: &[usize], pinned_iterations: Option<u64>, f
             ..Gate::default()
         };
     }
-    let policies: Vec<_> = report.specs.iter().map(|spec| spec.settings.policy()).collect();
-    let stated_iterations = policies.iter().filter_map(|policy| policy.count("max-iterations")).min();
+    let policies: Vec<_> = report.specs.iter().map(|spec| &spec.settings.policy).collect();
+    let stated_iterations = policies.iter().filter_map(|policy| policy.max_iterations).min();
     verdict::decide(Facts {
         tests: &report.tests,
         outcomes: &report.outcomes,
         gaps: report.gaps.as_deref().unwrap_or_default(),
         needs_must: !report.specs.is_empty(),
-        min_score: policies.iter().filter_map(|policy| policy.number("min-score")).fold(0.0, f64::max),
+        min_score: policies.iter().filter_map(|policy| policy.min_score).fold(0.0, f64::max),
         further,
         attempts,
         max_iterations: pinned_iterations.or(stated_iterations).unwrap_or(DEFAULT_MAX_ITERATIONS).max(1),

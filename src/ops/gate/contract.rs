@@ -1,14 +1,14 @@
 //! The contract: which files the work on a spec may change.
 
-use crate::model::{Fix, Globs, Spec, Test};
+use crate::model::{Fix, Globs, SettingOptions, Spec, Test};
 use crate::ops::baseline::since::Since;
 use crate::plan::History;
 use crate::store::Entry;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-fn patterns<'a>(specs: &[&'a Arc<Spec>], key: &str) -> Vec<&'a str> {
-    specs.iter().flat_map(|spec| spec.settings.keys.list(key)).collect()
+fn globs(specs: &[&Arc<Spec>], of: fn(&SettingOptions) -> &[String]) -> Globs {
+    Globs::checked(&specs.iter().flat_map(|spec| of(&spec.settings.options)).collect::<Vec<_>>())
 }
 
 pub fn check(
@@ -20,8 +20,9 @@ pub fn check(
 ) {
     let open: Vec<&Arc<Spec>> = specs.iter().filter(|spec| history.completions(spec).next().is_none()).collect();
     let Some(since) = since else {
-        let is_bound =
-            open.iter().any(|spec| spec.settings.keys.has("scope")) || !patterns(&open, "out-of-scope").is_empty();
+        let is_bound = open
+            .iter()
+            .any(|spec| spec.settings.options.scope.is_some() || !spec.settings.options.out_of_scope.is_empty());
         notes.extend(is_bound.then(|| {
             "The contract was not checked: it needs `--base REF` in a git repository, or a pinned goal.".to_owned()
         }));
@@ -53,12 +54,12 @@ fn breaches<'a>(specs: &[&Arc<Spec>], history: &History, since: &'a Since) -> Ve
     let is_worked_on = |spec: &&Arc<Spec>| {
         since.changed.contains(&spec.path) || history.goal().is_some_and(|(_, goal)| goal.specs.contains(&spec.path))
     };
-    let scoped = specs.iter().copied().filter(|spec| spec.settings.keys.has("scope"));
+    let scoped = specs.iter().copied().filter(|spec| spec.settings.options.scope.is_some());
     let (worked_on, others): (Vec<&Arc<Spec>>, Vec<&Arc<Spec>>) = scoped.partition(is_worked_on);
     // Work on several specs at once may go wherever one of them allows. With no sign of which is meant, each holds.
     let groups: Vec<&[&Arc<Spec>]> = if worked_on.is_empty() { others.chunks(1).collect() } else { vec![&worked_on] };
-    let scopes: Vec<Globs> = groups.into_iter().map(|specs| Globs::checked(&patterns(specs, "scope"))).collect();
-    let (project, forbidden) = (&history.project, Globs::checked(&patterns(specs, "out-of-scope")));
+    let scopes: Vec<Globs> = groups.into_iter().map(|specs| globs(specs, SettingOptions::scope)).collect();
+    let (project, forbidden) = (&history.project, globs(specs, |options| &options.out_of_scope));
     let mut found = Vec::new();
     for path in &since.changed {
         let setting = match forbidden.matches(path) {
@@ -77,11 +78,12 @@ fn breaches<'a>(specs: &[&Arc<Spec>], history: &History, since: &'a Since) -> Ve
 pub fn named_files(tests: &[Test], since: &Since) -> Option<String> {
     let mut words = BTreeSet::new();
     for criterion in tests.iter().map(|test| &test.criterion) {
-        let scripts = criterion.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body));
+        let scripts =
+            criterion.check.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body));
         let written = scripts
             .flat_map(|script| script.text.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=:".contains(c)))
             .filter(|word| !word.is_empty());
-        let folder = std::path::Path::new(criterion.keys.text("cwd").unwrap_or_default());
+        let folder = std::path::Path::new(criterion.options.cwd.as_deref().unwrap_or_default());
         let from_root = |word: &str| {
             crate::model::text::tidy(
                 &folder.join(word.trim_start_matches("$SPECRUN_ROOT/").trim_start_matches("${SPECRUN_ROOT}/")),

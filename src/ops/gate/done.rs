@@ -2,7 +2,9 @@
 
 use super::assess::{GateRequest, assess_all};
 use super::assessment::{Assessment, combine};
-use crate::model::{Code, Completion, Criterion, Diagnostic, Error, Level, Report, Result, Spec, Status, Verdict};
+use crate::model::{
+    Code, Completion, Criterion, Diagnostic, Error, Level, Report, Result, SettingOptions, Spec, Status, Verdict,
+};
 use crate::ops::actor::{Actor, substantial};
 use crate::ops::baseline::open_goal;
 use crate::ops::run::Observer;
@@ -72,8 +74,7 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
 /// The setting must be in every spec, and no edit that waits for a person may have put it there.
 fn may_agent_force(assessment: &Assessment) -> bool {
     let report = &assessment.report;
-    let is_allowed =
-        !report.specs.is_empty() && report.specs.iter().all(|spec| spec.settings.policy().is_set("agent-force"));
+    let is_allowed = !report.specs.is_empty() && report.specs.iter().all(|spec| spec.settings.policy.agent_may_force);
     is_allowed
         && !report
             .changes
@@ -162,9 +163,11 @@ fn edits(report: &Report, result: &str) -> Result<Vec<(Arc<Spec>, String)>> {
 
 /// Runs `on-done` or `on-block` with the JSON report, and returns a warning for each that fails.
 pub fn notify(report: &Report, json: &str) -> Vec<Diagnostic> {
-    let setting = match &report.gate {
-        Some(gate) if gate.completion.is_some() => "on-done",
-        Some(gate) if gate.verdict == Verdict::Block && report.signal.is_none() => "on-block",
+    let (setting, command_in): (_, fn(&SettingOptions) -> Option<&str>) = match &report.gate {
+        Some(gate) if gate.completion.is_some() => ("on-done", |options| options.on_done.as_deref()),
+        Some(gate) if gate.verdict == Verdict::Block && report.signal.is_none() => {
+            ("on-block", |options| options.on_block.as_deref())
+        }
         _ => return Vec::new(),
     };
     let root_of =
@@ -172,13 +175,13 @@ pub fn notify(report: &Report, json: &str) -> Vec<Diagnostic> {
     let commands: BTreeMap<_, _> = report
         .specs
         .iter()
-        .filter_map(|spec| Some(((root_of(spec), spec.settings.keys.text(setting)?), spec)))
+        .filter_map(|spec| Some(((root_of(spec), command_in(&spec.settings.options)?), spec)))
         .collect();
     let run = |((root, command), spec): ((std::path::PathBuf, &str), &Arc<Spec>)| {
         let mut environment = Environment::inherited();
         environment.set("SPECRUN_ROOT", &root);
         environment
-            .prepend_path(&spec.settings.keys.list("path").iter().map(|folder| root.join(folder)).collect::<Vec<_>>());
+            .prepend_path(&spec.settings.options.path.iter().map(|folder| root.join(folder)).collect::<Vec<_>>());
         let cause = sys::ask(
             spec.settings.shell(),
             &["--norc", "-eo", "pipefail", "-c", command],

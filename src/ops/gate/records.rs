@@ -58,9 +58,8 @@ pub fn check_changes(
         };
         fixes.push(Fix { place: change.line.map(|line| (history.project.location_of(&change.spec), line)), ..fix });
     }
-    for spec in specs.iter().filter(|spec| {
-        spec.settings.policy().text("approval") == Some("required") && !review.approved.contains(&spec.path)
-    }) {
+    for spec in specs.iter().filter(|spec| spec.settings.policy.needs_approval && !review.approved.contains(&spec.path))
+    {
         fixes.push(Fix::wait(
             &spec.path,
             format!("{} needs a person's approval: `specrun approve {}`", spec.path, quote(&spec.path)),

@@ -63,9 +63,9 @@ pub fn check(workspace: &Workspace, claim: &Claim, actor: &Actor) -> Result<Chec
     let test = find_test(workspace, &claim.test)?;
     let (name, history) = (&test.name, History::open(&workspace.project_of(&test.root)?, Reach::Acts));
     let refuse = |why: String| Err(Error::Usage(why));
-    match test.criterion.check {
-        Check::Judge(Judge::Human) => actor.must_be_person(&format!("attesting {name}"))?,
-        Check::Judge(_) => {}
+    match test.criterion.check.judge() {
+        Some(Judge::Human) => actor.must_be_person(&format!("attesting {name}"))?,
+        Some(_) => {}
         _ if claim.finding == Finding::Blocked => {}
         _ => {
             return refuse(format!(
@@ -74,10 +74,11 @@ pub fn check(workspace: &Workspace, claim: &Claim, actor: &Actor) -> Result<Chec
         }
     }
     let detail = substantial("the detail", &claim.detail)?;
-    if test.criterion.keys.is_set("independent") && claim.finding != Finding::Blocked {
+    if matches!(&test.criterion.check, Check::Judge(check) if check.is_independent) && claim.finding != Finding::Blocked
+    {
         check_independence(&test, &history, actor)?;
     }
-    if test.criterion.keys.has("inputs")
+    if !test.criterion.options.inputs.is_empty()
         && history.freshness.files(&test)?.0.is_empty()
         && claim.finding == Finding::Pass
     {
@@ -91,7 +92,7 @@ pub fn check(workspace: &Workspace, claim: &Claim, actor: &Actor) -> Result<Chec
     let read = |file: &PathBuf| artifact(&workspace.locate(&file.to_string_lossy()), &history);
     let (artifacts, evidence): (Vec<Artifact>, Vec<Vec<u8>>) =
         claim.artifacts.iter().map(read).collect::<Result<_>>()?;
-    if test.criterion.check == Check::Judge(Judge::Visual)
+    if test.criterion.check.judge() == Some(Judge::Visual)
         && claim.finding != Finding::Blocked
         && !evidence.iter().any(|bytes| crate::model::text::image_type(bytes).is_some())
     {

@@ -18,7 +18,7 @@ pub fn status(workspace: &Workspace, request: &Request) -> Result<Report> {
         let (places, tests): (Vec<usize>, Vec<&Test>) =
             report.tests.iter().enumerate().filter(|(_, test)| test.root == project.root).unzip();
         for ((place, test), last) in places.into_iter().zip(&tests).zip(history.last_results(&tests)) {
-            let is_decided_now = test.is_synthetic() || matches!(test.criterion.check, Check::Judge(_));
+            let is_decided_now = test.is_synthetic() || test.criterion.check.judge().is_some();
             let never = || Outcome { not_run: true, ..Outcome::new(Status::Skipped, "no result is recorded") };
             let settled =
                 test.settled.clone().filter(|_| is_decided_now || !matches!(test.criterion.check, Check::Builtin(_)));

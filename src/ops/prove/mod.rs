@@ -75,14 +75,13 @@ fn try_all(
     let mut trials = Trials { project, tests, options, observe, evidence };
 
     let own = packages::binaries(&project.root, &options.environment);
-    let stated: BTreeSet<String> =
-        tests.iter().flat_map(|test| test.spec.settings.keys.list("programs")).map(str::to_owned).collect();
+    let stated: BTreeSet<String> = tests.iter().flat_map(|test| test.spec.settings.options.programs.clone()).collect();
     let programs = [named.to_vec(), stated.into_iter().collect(), own.clone()]
         .into_iter()
         .find(|programs| !programs.is_empty())
         .unwrap_or_default();
     let needs_build = !own.iter().all(|binary| programs.contains(binary))
-        || tests.iter().any(|test| test.spec.settings.keys.has("prepare"));
+        || tests.iter().any(|test| test.spec.settings.options.prepare.is_some());
     let tried = [0, 1]
         .into_iter()
         .filter(|_| !programs.is_empty())
@@ -228,7 +227,7 @@ pub fn unproven(
     observe: Observer<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Fix>> {
-    let tests: Vec<Test> = tests.iter().filter(|test| test.spec.settings.policy().is_set("proven")).cloned().collect();
+    let tests: Vec<Test> = tests.iter().filter(|test| test.spec.settings.policy.needs_proof).cloned().collect();
     let proofs = if tests.is_empty() { Vec::new() } else { try_all(project, &tests, base, &[], options, observe)? };
     let is_untried = |(test, proof): &(&Test, &Proof)| proof.result == Provability::Untried && can_run(test);
     let untried: Vec<&str> = tests.iter().zip(&proofs).filter(is_untried).map(|(test, _)| test.name.as_str()).collect();

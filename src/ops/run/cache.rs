@@ -160,26 +160,27 @@ impl<'a> Look<'a> {
             |text: &str, environment: &Environment| substitute(text, |name| environment.text(name).map(str::to_owned));
         let row = test.case().map(|case| case.variables.as_slice()).unwrap_or_default();
         row.iter().for_each(|(name, value)| environment.set(name, value));
-        for (name, value) in criterion.keys.pairs("env") {
+        for (name, value) in &criterion.options.env {
             if !row.iter().any(|(column, _)| column == name) {
                 environment.set(name, fill(value, &environment));
             }
         }
-        let mut files_of = |key: &str| -> Vec<Option<String>> {
-            let globs = criterion.keys.list(key).into_iter().chain(criterion.keys.text(key));
+        let mut files_of = |globs: &[String]| -> Vec<Option<String>> {
             let from_root = |glob: &str| fill(&glob.replace("${SPECRUN_ROOT}", "."), &environment);
-            globs.map(|glob| self.matches(&from_root(glob))).collect()
+            globs.iter().map(|glob| self.matches(&from_root(glob))).collect()
         };
-        let (inputs, copied) = (files_of("inputs"), files_of("copy"));
+        let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(criterion.options.copy.as_slice()));
         // Inputs that match no file would never change.
         inputs.iter().flatten().next().filter(|_| crate::plan::missing_input(test).is_none())?;
 
-        let mut texts: Vec<&str> = criterion.scripts().into_iter().chain(&test.command).map(|own| &*own.text).collect();
+        let mut texts: Vec<&str> =
+            criterion.check.scripts().into_iter().chain(&test.command).map(|own| &*own.text).collect();
         if let Check::Program(interpreter, source) = &criterion.check {
             let default = if interpreter.language == "js" { "node" } else { "python3" };
-            texts.extend([interpreter.command.as_deref().unwrap_or(default), &source.text]);
+            texts.extend([interpreter.command.as_deref().unwrap_or(default), &source.script.text]);
         }
-        let scripts = criterion.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body));
+        let scripts =
+            criterion.check.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body));
         let statements = scripts.flat_map(|script| shell::statements(&script.text).unwrap_or_default());
         if statements.flat_map(|statement| statement.calls).any(|call| expanded(&call.name, &environment).contains('$'))
         {
@@ -188,14 +189,14 @@ impl<'a> Look<'a> {
         // A check that only reads files costs no more than its key, and may read others than its inputs.
         texts.first()?;
         texts.extend(criterion.supports.iter().map(|support| support.body.text.as_str()));
-        texts.extend(settings.keys.list("programs").into_iter().chain([settings.shell()]));
+        texts.extend(settings.options.programs.iter().map(String::as_str).chain([settings.shell()]));
         let names: BTreeSet<&str> = texts.iter().flat_map(|text| names_in(text)).collect();
         let variables: BTreeMap<_, _> = (self.inherited.iter())
             .map(|(name, value)| (name.to_string_lossy(), digest(value.as_encoded_bytes())))
             .filter(|(name, _)| names.contains(&**name) || PERVASIVE.iter().any(|start| name.starts_with(start)))
             .collect();
         let words: Vec<String> = texts.iter().flat_map(|text| words_of(text, &environment)).collect();
-        let folder = test.root.join(fill(criterion.keys.text("cwd").unwrap_or_default(), &environment));
+        let folder = test.root.join(fill(criterion.options.cwd.as_deref().unwrap_or_default(), &environment));
         let programs = self.programs(&words.iter().map(String::as_str).collect::<Vec<_>>(), &folder, &environment)?;
         let form = (fingerprint(test), requirements_digest(test), self.surroundings(test));
         Some(digest_of(&(form, inputs, copied, programs, variables)))
@@ -225,8 +226,9 @@ impl Passes {
     /// Settles each test whose pass still holds. The build comes first, since it may change programs and inputs.
     pub fn reuse(project: &Arc<Project>, tests: &mut [Test], runner: &Runner, inherited: &Environment) -> Result<Self> {
         let known: BTreeMap<String, String> = cache::read(&project.root, FILE).unwrap_or_default();
-        let can_keep =
-            |test: &Test| test.root == project.root && test.settled.is_none() && test.criterion.keys.has("inputs");
+        let can_keep = |test: &Test| {
+            test.root == project.root && test.settled.is_none() && !test.criterion.options.inputs.is_empty()
+        };
         let environments: Vec<_> = tests
             .iter()
             .enumerate()

@@ -1,8 +1,8 @@
 //! `merge`: the JSON reports of all partitions as one report. It needs no spec, and runs nothing.
 
 use crate::model::{
-    Catalog, Code, Criterion, Definition, Diagnostic, DiffLine, Error, Excerpt, Fault, Fence, IdEntry, IdRef, Kind,
-    Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test, Waiver,
+    Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Error, Excerpt, Fault, Fence,
+    IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test, Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -159,24 +159,21 @@ fn test(json: &Value, spec: &Arc<Spec>, root: &Arc<Path>) -> Test {
         .find(|each| each.line() == line && id.starts_with(&each.id) && each.level().name() == json["level"]);
     let criterion = local.cloned().unwrap_or_else(|| {
         let covers = list(&json["covers"]).iter().map(|id| IdRef { file: spec.path.clone(), id: text(id) }).collect();
-        let mut criterion = Criterion {
+        let options = CriterionOptions {
+            level: Level::named(&text(&json["level"])).unwrap_or_default(),
+            layer: maybe_text(&json["layer"]),
+            tags: list(&json["tags"]).iter().map(text).collect(),
+            ..CriterionOptions::default()
+        };
+        let criterion = Criterion {
+            options,
+            reported_check: maybe_text(&json["check"]),
             id: id.clone(),
             text: text(&json["text"]),
             fence: Fence { line, ..Fence::default() },
             covers,
             ..Criterion::default()
         };
-        criterion.keys.0.extend(["level", "layer", "tags"].map(|key| (key, json[key].clone())));
-        let check = [
-            ("run", crate::model::Check::Run(Default::default())),
-            ("scan", crate::model::Check::Scan(Default::default())),
-            ("file", crate::model::Check::File),
-            ("grep", crate::model::Check::Grep),
-            ("judge", crate::model::Check::Judge(crate::model::Judge::Human)),
-        ];
-        criterion.check =
-            check.into_iter().find(|(name, _)| json["check"] == *name).map(|(_, check)| check).unwrap_or_default();
-        criterion.keys.0.extend((json["check"] == "use").then(|| ("use", Value::Null)));
         Arc::new(criterion)
     });
     Test {

@@ -5,7 +5,7 @@ pub mod merge;
 pub mod rerun;
 mod update;
 
-use crate::model::{Check, Code, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
+use crate::model::{Code, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
 use crate::ops::actor::Actor;
 use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, History, Survey};
@@ -145,7 +145,7 @@ pub(super) fn warn_of_false_ticks(report: &mut Report) {
 }
 
 pub fn result_of(test: &Test, outcome: &Outcome, binding: &Binding) -> TestResult {
-    let is_judged = matches!(test.criterion.check, Check::Judge(_)) && outcome.status != Status::Manual;
+    let is_judged = test.criterion.check.judge().is_some() && outcome.status != Status::Manual;
     TestResult {
         test: test.name_in_root(),
         status: outcome.status.name().to_owned(),

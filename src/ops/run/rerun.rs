@@ -68,13 +68,13 @@ pub fn to_touched(tests: &mut Vec<Test>, projects: &[Arc<Project>], touched: &BT
         touched.iter().filter(|file| !tests.iter().any(|test| test.spec.location == **file)).collect();
     let touches_all = others.iter().any(|file| file.ends_with(SETTINGS_FILE) || is_executable(file));
     let is_touched = |test: &Test| {
-        let (inputs, mut catalogs) = (test.criterion.keys.list("inputs"), test.spec.catalogs().chain(&test.spec.cited));
+        let (inputs, mut catalogs) = (&test.criterion.options.inputs, test.spec.catalogs().chain(&test.spec.cited));
         let is_input = |file: &Path| {
-            inputs.iter().any(|glob| glob.contains("${"))
-                || Globs::checked(&inputs).matches(&relative(file, &test.root))
+            inputs.iter().any(|glob| glob.contains("${")) || Globs::checked(inputs).matches(&relative(file, &test.root))
         };
-        let reads_more =
-            inputs.is_empty() || test.criterion.keys.0.keys().any(|key| key.ends_with("-file") || *key == "copy");
+        let reads_more = inputs.is_empty()
+            || test.criterion.options.copy.is_some()
+            || !test.criterion.check.golden_files().is_empty();
         catalogs.any(|catalog| touched.contains(&catalog.location))
             || touched.iter().any(|file| is_input(file))
             || touches_all

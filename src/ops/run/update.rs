@@ -98,25 +98,25 @@ fn reads_as_meant(old: &Spec, text: &str, changed: Vec<(&Test, Vec<&Mend>)>) -> 
         changed.into_iter().map(|(test, mends)| (test.id.as_str(), mends)).collect();
     let essence = |criterion: &Criterion, mends: &[&Mend]| {
         let tidy =
-            |text: &str| if criterion.keys.is_set("exact") { text.to_owned() } else { crate::expect::normalize(text) };
+            |text: &str| if criterion.options.is_exact { text.to_owned() } else { crate::expect::normalize(text) };
         let mended = |old: &str, lines: Option<&Vec<MendedLine>>| {
             tidy(&lines.map_or(old.to_owned(), |lines| MendedLine::texts(lines, old).join("\n")))
         };
-        let mut keys = criterion.keys.clone();
+        let mut keys = criterion.written.clone();
         for (key, value) in keys.0.iter_mut().filter(|(key, _)| matches!(**key, "stdout" | "stderr")) {
             let lines = mends
                 .iter()
                 .find_map(|mend| if let Mend::Key(own, lines) = mend { (own == key).then_some(lines) } else { None });
             *value = mended(value.as_str().unwrap_or_default(), lines).into();
         }
-        let exchanges = if let Check::Transcript(exchanges) = &criterion.check { exchanges.as_slice() } else { &[] };
-        let exchange = |(index, exchange): (usize, &crate::model::TranscriptStep)| {
+        let steps = if let Check::Transcript(steps) = &criterion.check { steps.as_slice() } else { &[] };
+        let step = |(index, step): (usize, &crate::model::TranscriptStep)| {
             let lines = mends.iter().find_map(|mend| {
                 if let Mend::Step(own, lines) = mend { (*own == index).then_some(lines) } else { None }
             });
-            (exchange.command.text.clone(), exchange.exit.clone(), mended(&exchange.expected(), lines))
+            (step.command.text.clone(), step.exit.clone(), mended(&step.expected(), lines))
         };
-        (criterion.id.clone(), keys, exchanges.iter().enumerate().map(exchange).collect::<Vec<_>>())
+        (criterion.id.clone(), keys, steps.iter().enumerate().map(step).collect::<Vec<_>>())
     };
     let meant = old
         .criteria
@@ -130,8 +130,8 @@ fn check_goldens(report: &Report, index: usize) -> Result<(), String> {
     for mend in mends(&report.outcomes[index]) {
         let Mend::Golden { file, text, .. } = mend else { continue };
         for (test, outcome) in report.results().filter(|(test, _)| test.settled.is_none()) {
-            let names = ["stdout-file", "stderr-file"].into_iter().filter_map(|key| test.criterion.keys.text(key));
-            let folder = test.root.join(test.criterion.keys.text("cwd").unwrap_or_default());
+            let names = test.criterion.check.golden_files().into_iter();
+            let folder = test.root.join(test.criterion.options.cwd.as_deref().unwrap_or_default());
             let readers = names
                 .filter(|name| {
                     [folder.join(name), test.root.join(name)].iter().any(|path| crate::model::text::tidy(path) == *file)

@@ -103,7 +103,7 @@ impl Document<'_> {
             }
         }
         criterion.heading = self.layout.sections[position.section].title.clone();
-        let stated = criterion.keys.text("text").map(crate::model::text::squeeze);
+        let stated = criterion.written.text("text").map(crate::model::text::squeeze);
         criterion.text = stated.or_else(|| self.paragraph_before(block)).unwrap_or_else(|| criterion.heading.clone());
         Some(criterion)
     }
@@ -126,7 +126,7 @@ impl Document<'_> {
 fn name(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
     let mut taken: HashSet<String> = RESERVED.map(str::to_owned).into();
     for criterion in criteria.iter_mut() {
-        let Some(id) = criterion.keys.text("id").map(str::to_owned) else { continue };
+        let Some(id) = criterion.written.text("id").map(str::to_owned) else { continue };
         let problem = |code, message: String, hint: &str| {
             Diagnostic::error(code, criterion.line_of("id"), message).focus(&id).hint(hint)
         };

@@ -3,7 +3,10 @@
 use super::reader::Reader;
 use crate::model::keys::CRITERION;
 use crate::model::text::suggest;
-use crate::model::{Builtin, Case, Check, Code, Criterion, Diagnostic, Fence, FrontMatter, Judge, Keys, Settings};
+use crate::model::{
+    Builtin, BuiltinCheck, Case, Check, Code, Criterion, CriterionOptions, Diagnostic, Fence, Figure, FrontMatter,
+    JudgeCheck, Keys, RunCheck, ScanCheck, Settings,
+};
 use crate::parse::yaml::Node;
 
 const STANDARD_TYPES: [(&str, &[&str]); 6] = [
@@ -34,7 +37,7 @@ pub fn define(name: &str, node: &Node, problems: &mut Vec<Diagnostic>) -> Criter
     let mut reader = Reader::new(CRITERION, Fence { line: node.line, ..Fence::default() }, problems);
     reader.read_mapping(node);
     let criterion = reader.finish(None, &Settings::default());
-    for key in ["id", "level", "pending", "covers", "use"].into_iter().filter(|key| criterion.keys.has(key)) {
+    for key in ["id", "level", "pending", "covers", "use"].into_iter().filter(|key| criterion.written.has(key)) {
         let problem = Diagnostic::error(
             Code::MisplacedKey,
             criterion.line_of(key),
@@ -61,27 +64,40 @@ fn built_in(name: &str) -> Option<Criterion> {
         };
         let text = "An independent review accepts the change".to_owned();
         return Some(Criterion {
-            keys,
             text,
-            check: Check::Judge(Judge::Agent),
+            check: Check::Judge(JudgeCheck::read(&keys)),
+            written: keys,
             cases: REVIEWS.map(case).into(),
             ..Criterion::default()
         });
     }
     let builtin = Builtin::named(name)?;
     keys.0.insert("timeout", (30 * 60_000).into());
-    keys.0.extend((builtin == Builtin::Coverage).then(|| ("min", 80.0.into())));
-    Some(Criterion { keys, text: builtin.doc().to_owned(), check: Check::Builtin(builtin), ..Criterion::default() })
+    let min = (builtin == Builtin::Coverage).then_some(80.0);
+    keys.0.extend(min.map(|min| ("min", min.into())));
+    Some(Criterion {
+        written: keys,
+        text: builtin.doc().to_owned(),
+        check: Check::Builtin(BuiltinCheck { builtin, min }),
+        ..Criterion::default()
+    })
 }
 
 /// The check of this name, as a criterion that stands at `line` of the spec.
 pub fn find(name: &str, settings: &Settings, line: usize) -> Result<Criterion, Box<Diagnostic>> {
     let known = |name: &str| settings.checks.get(name).cloned().or_else(|| built_in(name));
-    let is_scan = |criterion: &Criterion| matches!(criterion.check, Check::Scan(_) | Check::Builtin(Builtin::Coverage));
+    let is_scan = |criterion: &Criterion| {
+        matches!(criterion.check, Check::Scan(_)) || criterion.check.builtin() == Some(Builtin::Coverage)
+    };
     let bounded = || {
         let (stem, min) = name.rsplit_once('-')?;
         let (mut scan, min) = (known(stem).filter(is_scan)?, min.parse::<f64>().ok().filter(|min| min.is_finite())?);
-        scan.keys.0.insert("min", min.into());
+        scan.written.0.insert("min", min.into());
+        if let Check::Scan(check) = &mut scan.check {
+            check.min = Some(Figure::Number(min));
+        } else if let Check::Builtin(check) = &mut scan.check {
+            check.min = Some(min);
+        }
         Some(scan)
     };
     let refuse = |message: String, hint: String| {
@@ -91,16 +107,16 @@ pub fn find(name: &str, settings: &Settings, line: usize) -> Result<Criterion, B
         let names = settings.checks.keys().map(String::as_str).chain(Builtin::ALL.map(Builtin::name)).chain(["review"]);
         refuse(format!("no check is named `{name}`"), suggest(name, names))
     })?;
-    if is_scan(&criterion) && !criterion.keys.has("min") && !criterion.keys.has("max") {
+    if is_scan(&criterion) && !criterion.written.has("min") && !criterion.written.has("max") {
         return Err(refuse(
             format!("the scan `{name}` has no bound, so any number would pass"),
             format!("write `{name}-80`, or give it a `min`"),
         ));
     }
-    if let Check::Run(script) | Check::Scan(script) = &mut criterion.check {
+    if let Check::Run(RunCheck { script, .. }) | Check::Scan(ScanCheck { script, .. }) = &mut criterion.check {
         script.line = line;
     }
-    let text = criterion.keys.text("text").map_or(criterion.text.clone(), str::to_owned);
+    let text = criterion.written.text("text").map_or(criterion.text.clone(), str::to_owned);
     Ok(Criterion {
         id: name.to_owned(),
         text,
@@ -112,15 +128,19 @@ pub fn find(name: &str, settings: &Settings, line: usize) -> Result<Criterion, B
 
 /// Gives a criterion with `use` the check that it names. Its own keys go over the check's.
 pub fn adopt(criterion: &mut Criterion, settings: &Settings, problems: &mut Vec<Diagnostic>) {
-    let Some(name) = criterion.keys.text("use") else { return };
+    let Some(name) = criterion.written.text("use") else { return };
     let Ok(named) = find(name, settings, criterion.line_of("use")).map_err(|problem| problems.push(*problem)) else {
         return;
     };
-    let own = std::mem::take(&mut criterion.keys);
+    let own = std::mem::take(&mut criterion.written);
     let (stated, defaults): (Vec<_>, Vec<_>) =
         own.0.into_iter().partition(|(key, _)| criterion.key_lines.contains_key(key));
-    defaults.into_iter().chain(named.keys.0).chain(stated).for_each(|(key, value)| criterion.keys.overlay(key, value));
-    criterion.check = named.check;
+    defaults
+        .into_iter()
+        .chain(named.written.0)
+        .chain(stated)
+        .for_each(|(key, value)| criterion.written.overlay(key, value));
+    (criterion.check, criterion.options) = (named.check, CriterionOptions::read(&criterion.written));
     if criterion.cases.is_empty() {
         criterion.cases = named.cases;
     }
@@ -150,11 +170,10 @@ pub fn for_spec(
                 problems.push(problem.hint("give that criterion another `id`"));
             }
             Ok(mut check) => {
-                let own = std::mem::take(&mut check.keys);
-                let shared =
-                    settings.defaults.0.clone().into_iter().filter(|(key, _)| matches!(*key, "timeout" | "env"));
-                shared.chain(own.0).for_each(|(key, value)| check.keys.overlay(key, value));
-                named.push(check);
+                let own = std::mem::take(&mut check.written);
+                let shared = settings.defaults.only(&["timeout", "env"]).0.into_iter();
+                shared.chain(own.0).for_each(|(key, value)| check.written.overlay(key, value));
+                named.push(Criterion { options: CriterionOptions::read(&check.written), ..check });
             }
             Err(problem) => problems.push(*problem),
         }

@@ -3,8 +3,11 @@
 use super::cases;
 use super::rules;
 use super::transcript;
-use crate::model::keys::{self, CHECKS, CRITERION, Key, Shape};
-use crate::model::{Check, Code, Criterion, Diagnostic, Fence, Judge, Script, Settings};
+use crate::model::keys::{self, CRITERION, Key, Shape};
+use crate::model::{
+    Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence, FileCheck, GrepCheck, Interpreter,
+    JudgeCheck, RunCheck, ScanCheck, Script, Settings, TranscriptStep,
+};
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::BodyKind;
 use crate::parse::markdown::outline::Row;
@@ -12,6 +15,23 @@ use crate::parse::shell;
 use crate::parse::values::{self, check_regex, keep, known, mapping};
 use crate::parse::yaml::{self, Node};
 use std::collections::BTreeMap;
+
+/// A check that is the body of its block, and not a key.
+pub enum Body {
+    Script(Script),
+    Program(Interpreter, Script),
+    Transcript(Vec<TranscriptStep>),
+}
+
+impl Body {
+    /// The check whose keys it takes.
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Script(_) | Self::Program(..) => "run",
+            Self::Transcript(_) => "transcript",
+        }
+    }
+}
 
 /// Collects the keys of one block, from its info string and its body.
 pub struct Reader<'a> {
@@ -67,7 +87,7 @@ impl<'a> Reader<'a> {
         } else if let Some(value) = keep(values::read(key, node), self.problems) {
             match key.name {
                 "cases" => self.criterion.cases = keep(cases::read(node, self.rows), self.problems).unwrap_or_default(),
-                _ => drop(self.criterion.keys.0.insert(key.name, value)),
+                _ => drop(self.criterion.written.0.insert(key.name, value)),
             }
         }
     }
@@ -84,7 +104,7 @@ impl<'a> Reader<'a> {
     }
 
     fn script(&self, key: &str) -> Script {
-        let text = self.criterion.keys.text(key).unwrap_or_default().to_owned();
+        let text = self.criterion.written.text(key).unwrap_or_default().to_owned();
         Script { text, line: self.text_lines.get(key).copied().unwrap_or(self.criterion.line_of(key)) }
     }
 
@@ -99,10 +119,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Settles the check from the keys that were stated, and lays the defaults under them.
-    pub fn finish(mut self, body_check: Option<(&'static str, Check)>, settings: &Settings) -> Criterion {
+    pub fn finish(mut self, body: Option<Body>, settings: &Settings) -> Criterion {
         let line = self.criterion.line();
-        let stated = CHECKS.iter().copied().filter(|check| self.criterion.key_lines.contains_key(check));
-        let checks: Vec<&str> = body_check.iter().map(|(name, _)| *name).chain(stated).collect();
+        let stated = CheckKey::ALL.into_iter().filter(|key| self.criterion.key_lines.contains_key(key.name()));
+        let checks: Vec<&str> = body.iter().map(Body::name).chain(stated.map(CheckKey::name)).collect();
         let name = checks.first().copied().unwrap_or_default();
         if let Some(second) = checks.get(1) {
             let message = format!("this criterion has two checks: `{name}` and `{second}`");
@@ -118,26 +138,28 @@ impl<'a> Reader<'a> {
                 self.error(Code::MisplacedKey, at, format!("`{key}` means nothing to a {name} check"), &hint);
             }
         }
-        let stated = std::mem::take(&mut self.criterion.keys);
+        let stated = std::mem::take(&mut self.criterion.written);
         let defaults = settings.defaults.0.iter().filter(|(key, _)| goes_with_check(key));
-        self.criterion.keys.0.extend(defaults.map(|(key, value)| (*key, value.clone())));
-        stated.0.into_iter().for_each(|(key, value)| self.criterion.keys.overlay(key, value));
+        self.criterion.written.0.extend(defaults.map(|(key, value)| (*key, value.clone())));
+        stated.0.into_iter().for_each(|(key, value)| self.criterion.written.overlay(key, value));
 
-        self.criterion.check = match (body_check, name) {
-            (Some((_, check)), _) => check,
-            (None, "run") => Check::Run(self.script("run")),
-            (None, "scan") => Check::Scan(self.script("scan")),
-            (None, "file") => Check::File,
-            (None, "grep") => Check::Grep,
-            (None, "judge") => Check::Judge(match self.criterion.keys.text("judge") {
-                Some("agent") => Judge::Agent,
-                Some("visual") => Judge::Visual,
-                _ => Judge::Human,
-            }),
-            _ => Check::Missing,
+        let keys = &self.criterion.written;
+        self.criterion.check = match body {
+            Some(Body::Script(script)) => Check::Run(RunCheck::read(script, keys)),
+            Some(Body::Program(interpreter, source)) => Check::Program(interpreter, RunCheck::read(source, keys)),
+            Some(Body::Transcript(steps)) => Check::Transcript(steps),
+            None => match CheckKey::named(name) {
+                Some(CheckKey::Run) => Check::Run(RunCheck::read(self.script(name), keys)),
+                Some(CheckKey::Scan) => Check::Scan(ScanCheck::read(self.script(name), keys)),
+                Some(CheckKey::File) => Check::File(FileCheck::read(keys)),
+                Some(CheckKey::Grep) => Check::Grep(GrepCheck::read(keys)),
+                Some(CheckKey::Judge) => Check::Judge(JudgeCheck::read(keys)),
+                Some(CheckKey::Use) | None => Check::Missing,
+            },
         };
+        self.criterion.options = CriterionOptions::read(keys);
         if checks.is_empty() && self.criterion.pending().is_none() {
-            let hint = format!("add one of {}; or mark it `pending`", CHECKS.join(", "));
+            let hint = format!("add one of {}; or mark it `pending`", CheckKey::ALL.map(CheckKey::name).join(", "));
             self.error(Code::NoCheck, line, "this criterion checks nothing".to_owned(), &hint);
         }
         self.check_text();
@@ -146,10 +168,10 @@ impl<'a> Reader<'a> {
     }
 
     fn check_text(&mut self) {
-        let scripts = self.criterion.scripts();
+        let scripts = self.criterion.check.scripts();
         let is_read = ["run", "scan"]
             .iter()
-            .all(|key| !self.criterion.key_lines.contains_key(key) || self.criterion.keys.has(key));
+            .all(|key| !self.criterion.key_lines.contains_key(key) || self.criterion.written.has(key));
         let is_empty = !scripts.is_empty() && scripts.iter().all(|script| shell::is_blank(&script.text));
         self.problems.extend(scripts.into_iter().flat_map(shell::warnings));
         if is_empty && is_read {
@@ -162,7 +184,7 @@ impl<'a> Reader<'a> {
         }
         for key in CRITERION.iter().filter(|key| key.shape == Shape::Output && key.name != "stdin") {
             let first = self.text_lines.get(key.name).copied().unwrap_or(self.criterion.line());
-            expected.extend((first..).zip(self.criterion.keys.text(key.name).unwrap_or_default().lines()));
+            expected.extend((first..).zip(self.criterion.written.text(key.name).unwrap_or_default().lines()));
         }
         for (line, text) in expected {
             if let Some(Err(cause)) = text.trim_end().strip_suffix(" (re)").map(check_regex) {
@@ -185,10 +207,10 @@ pub fn parse(
     let (body, first_line) = (fence.body.clone(), fence.line + 1);
     let mut reader = Reader { rows, ..Reader::new(CRITERION, fence, problems) };
     reader.read_info(info);
-    let body_check = match kind {
+    let check = match kind {
         BodyKind::Script => {
-            reader.criterion.keys.0.insert("run", body.clone().into());
-            Some(("run", Check::Run(Script { text: body, line: first_line })))
+            reader.criterion.written.0.insert("run", body.clone().into());
+            Some(Body::Script(Script { text: body, line: first_line }))
         }
         BodyKind::Transcript => {
             let before = reader.problems.len();
@@ -196,7 +218,7 @@ pub fn parse(
             if steps.is_empty() && reader.problems.len() == before {
                 reader.empty_body();
             }
-            Some(("transcript", Check::Transcript(steps)))
+            Some(Body::Transcript(steps))
         }
         BodyKind::Program => {
             if body
@@ -208,7 +230,7 @@ pub fn parse(
             }
             settings
                 .interpreter(&info.language)
-                .map(|interpreter| ("run", Check::Program(interpreter, Script { text: body, line: first_line })))
+                .map(|interpreter| Body::Program(interpreter, Script { text: body, line: first_line }))
         }
         BodyKind::Yaml => {
             match yaml::parse(&body, first_line, reader.problems) {
@@ -224,5 +246,5 @@ pub fn parse(
             None
         }
     };
-    reader.finish(body_check, settings)
+    reader.finish(check, settings)
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     fill_rows(criterion);
-    let keys = &criterion.keys;
+    let keys = &criterion.written;
     let mut refuse = |key: &str, message: String, hint: &str| {
         problems.push(Diagnostic::error(Code::InvalidValue, criterion.line_of(key), message).hint(hint));
     };
@@ -20,7 +20,7 @@ pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     if keys.is_set("absent") && keys.has("min-bytes") {
         refuse("min-bytes", "a file that is absent has no size".to_owned(), "remove `absent` or `min-bytes`");
     }
-    if let Err(cause) = Globs::new(&keys.list("inputs")) {
+    if let Err(cause) = Globs::new(&criterion.options.inputs) {
         refuse("inputs", cause, "`**` stands alone between slashes");
     }
     if let Some(score) = keys.text("score").filter(|score| !is_json_pointer(score)) {
@@ -52,7 +52,7 @@ pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
 fn fill_rows(criterion: &mut Criterion) {
     let mut columns: BTreeSet<String> =
         criterion.cases.iter().flat_map(|case| &case.variables).map(|(name, _)| name.clone()).collect();
-    columns.retain(|column| !criterion.keys.pairs("env").iter().any(|(name, _)| name == column));
+    columns.retain(|column| !criterion.options.env.iter().any(|(name, _)| name == column));
     for case in &mut criterion.cases {
         let missing: Vec<&String> =
             columns.iter().filter(|column| !case.variables.iter().any(|(name, _)| name == *column)).collect();

@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use crate::model::keys::{FIXTURE, SERVICE, SETUP};
 use crate::model::text::is_variable;
-use crate::model::{Code, Criterion, Diagnostic, Fence, Role, Script, Settings, Support};
+use crate::model::{Code, Criterion, Diagnostic, Fence, Role, Script, Settings, Support, SupportOptions};
 use crate::parse::ids::position::Layout;
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::{BodyKind, kind_of, unknown_language};
@@ -22,7 +22,8 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
     };
     let mut reader = Reader::new(table, fence, problems);
     reader.read_info(info);
-    let mut support = Support { role: info.role.clone(), line, keys: reader.criterion.keys, body, interpreter: None };
+    let (options, written) = (SupportOptions::read(&reader.criterion.written), reader.criterion.written);
+    let mut support = Support { role: info.role.clone(), line, written, options, body, interpreter: None };
     let role = support.role.name();
     let error = |code, message: String, hint: &str| Diagnostic::error(code, line, message).hint(hint);
 
@@ -54,7 +55,7 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
             "fill it, or remove it",
         ));
     }
-    if support.role == Role::Setup && support.keys.has("timeout") && !support.is_shared() {
+    if support.role == Role::Setup && support.written.has("timeout") && !support.is_shared() {
         let hint = "it runs within the criterion's time, so give that the `timeout`";
         problems.push(error(Code::InvalidValue, "only a `shared` setup has a time limit of its own".to_owned(), hint));
     }
@@ -66,7 +67,7 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
             "start with a letter, and go on with letters, digits, `-` and `_`",
         ));
     }
-    if support.keys.text("ready-port").is_some_and(|port| !port.parse::<u16>().is_ok_and(|port| port > 0)) {
+    if support.written.text("ready-port").is_some_and(|port| !port.parse::<u16>().is_ok_and(|port| port > 0)) {
         problems.push(error(
             Code::InvalidValue,
             "`ready-port` takes a port's number".to_owned(),
@@ -111,11 +112,9 @@ pub fn attach(
         }
         criterion.supports.sort_by_key(|support| support.line);
         let mut ports = HashSet::new();
-        for service in criterion
-            .supports
-            .iter()
-            .filter(|each| each.role == Role::Service && (each.keys.has("name") || each.keys.is_set("ready-port")))
-        {
+        for service in criterion.supports.iter().filter(|each| {
+            each.role == Role::Service && (each.written.has("name") || each.written.is_set("ready-port"))
+        }) {
             if !ports.insert(service.port_variable()) && clashes.insert(service.line) {
                 let message = format!("another service of the same criterion has ${} too", service.port_variable());
                 problems.push(
@@ -123,7 +122,7 @@ pub fn attach(
                 );
             }
         }
-        if criterion.keys.is_set("absent") && criterion.is_sandboxed() && !criterion.keys.has("sandbox") {
+        if criterion.written.is_set("absent") && criterion.is_sandboxed() && !criterion.written.has("sandbox") {
             let message =
                 "a fixture or `copy` moves this check to a temporary folder, where nearly everything is absent";
             let hint = "state `sandbox: true` to look there, or `sandbox: false` to look in the project";

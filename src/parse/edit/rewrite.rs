@@ -79,7 +79,7 @@ impl Block<'_> {
         let Check::Transcript(steps) = &self.criterion.check else { return Ok(None) };
         let Some(step) = steps.get(index) else { return Ok(None) };
         let mut old = step.output.len();
-        if self.criterion.keys.is_set("exact") {
+        if self.criterion.options.is_exact {
             if MendedLine::texts(mended, &step.expected()).last().is_some_and(|last| !last.is_empty()) {
                 return Err(
                     "an `exact` transcript cannot show a last line without a break; use `run` and `stdout`".into()
@@ -114,7 +114,7 @@ impl Block<'_> {
             (line + 1..self.criterion.fence.end_line).take_while(is_inside).filter(is_content).collect();
         let lines = line..inner.last().unwrap_or(&line) + 1;
 
-        let old = self.criterion.keys.text(key).unwrap_or_default();
+        let old = self.criterion.written.text(key).unwrap_or_default();
         let texts = MendedLine::texts(mended, old);
         let comment = value
             .rsplit_once(" #")
@@ -124,7 +124,7 @@ impl Block<'_> {
         let starts_with_space =
             texts.iter().find(|text| !text.is_empty()).is_some_and(|text| text.starts_with([' ', '\t']));
         let text = match texts.as_slice() {
-            _ if self.criterion.keys.is_set("exact") => header(&serde_json::Value::from(texts.join("\n")).to_string()),
+            _ if self.criterion.options.is_exact => header(&serde_json::Value::from(texts.join("\n")).to_string()),
             [] => header("''"),
             [only] if !is_block && value.starts_with('"') => header(&serde_json::Value::from(*only).to_string()),
             [only] if !is_block && !value.starts_with('\'') && is_plain(only) => header(only),

@@ -73,8 +73,8 @@ fn reads_well(old: &Spec, text: &str, added: usize) -> bool {
     let fresh = new.criteria.iter().filter(|criterion| criterion.pending() == Some("no check yet"));
     let is_apt = |criterion: &std::sync::Arc<crate::model::Criterion>| {
         criterion
-            .keys
-            .list("covers")
+            .options
+            .covers
             .first()
             .is_none_or(|own| criterion.covers.iter().all(|enclosing| is_above(&enclosing.id, own)))
     };

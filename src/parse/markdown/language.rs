@@ -33,9 +33,12 @@ pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
 }
 
 pub fn unknown_language(language: &str, role: &Role, settings: &Settings, line: usize) -> Diagnostic {
-    let named = settings.keys.pairs("interpreters");
-    let known =
-        LANGUAGES.iter().map(|(name, _)| *name).chain(["python", "js"]).chain(named.iter().map(|(name, _)| *name));
+    let named = &settings.options.interpreters;
+    let known = LANGUAGES
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(["python", "js"])
+        .chain(named.iter().map(|(name, _)| name.as_str()));
     let hint = format!("{} (the `interpreters` setting adds more)", suggest(language, known));
     Diagnostic::error(Code::UnknownLanguage, line, format!("a {} cannot be written in `{}`", role.name(), language))
         .focus(language)

@@ -1,6 +1,6 @@
 //! The shell parser's place in its text.
 
-use super::tree::SyntaxError;
+use super::tree::{SyntaxError, SyntaxProblem};
 use crate::model::MAX_NESTING;
 
 pub(super) type Parsed<T> = Result<T, SyntaxError>;
@@ -45,13 +45,13 @@ impl<'a> Parser<'a> {
             .split_whitespace()
             .next()
             .map(|word| crate::model::text::clip(word, 20));
-        let message = token.map_or("it ends too early".to_owned(), |token| format!("unexpected `{token}`"));
-        SyntaxError { offset: self.at.min(self.text.len()), message }
+        let problem = token.map_or(SyntaxProblem::EndsEarly, SyntaxProblem::Unexpected);
+        SyntaxError { offset: self.at.min(self.text.len()), problem }
     }
 
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth > MAX_NESTING {
-            return Err(SyntaxError { offset: self.at, message: format!("it nests more than {MAX_NESTING} deep") });
+            return Err(SyntaxError { offset: self.at, problem: SyntaxProblem::TooDeep });
         }
         self.depth += 1;
         let read = read(self);

@@ -7,7 +7,7 @@ mod tree;
 mod words;
 
 pub use strength::{Strength, strength};
-pub use tree::SyntaxError;
+pub use tree::{SyntaxError, SyntaxProblem};
 
 use crate::model::{Code, Diagnostic, Script};
 use std::ops::Range;

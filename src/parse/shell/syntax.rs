@@ -3,7 +3,7 @@
 //! It may accept text that bash refuses, since bash has the last word when the text runs.
 
 use super::cursor::{Parsed, Parser, is_delimiter};
-use super::tree::{Command, Form, List, Pipeline, SyntaxError};
+use super::tree::{Command, Form, List, Pipeline, SyntaxError, SyntaxProblem};
 use std::ops::Range;
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
@@ -15,7 +15,7 @@ pub fn parse(text: &str) -> Result<Vec<List>, SyntaxError> {
 impl Parser<'_> {
     pub fn whole(&mut self) -> Parsed<Vec<List>> {
         if let Some(offset) = self.text.find('\0') {
-            return Err(SyntaxError { offset, message: "a NUL byte".to_owned() });
+            return Err(SyntaxError { offset, problem: SyntaxProblem::Nul });
         }
         let lists = self.lists()?;
         if self.at < self.text.len() {

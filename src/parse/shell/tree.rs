@@ -55,5 +55,29 @@ pub struct Substitution {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
     pub offset: usize,
-    pub message: String,
+    pub problem: SyntaxProblem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SyntaxProblem {
+    Nul,
+    EndsEarly,
+    Unexpected(String),
+    TooDeep,
+    /// With its delimiter.
+    OpenHereDocument(String),
+    Unclosed(char),
+}
+
+impl std::fmt::Display for SyntaxProblem {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Nul => write!(out, "a NUL byte"),
+            Self::EndsEarly => write!(out, "it ends too early"),
+            Self::Unexpected(token) => write!(out, "unexpected `{token}`"),
+            Self::TooDeep => write!(out, "it nests more than {} deep", crate::model::MAX_NESTING),
+            Self::OpenHereDocument(delimiter) => write!(out, "the here-document never ends with `{delimiter}`"),
+            Self::Unclosed(closing) => write!(out, "the closing {closing} is missing"),
+        }
+    }
 }

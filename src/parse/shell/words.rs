@@ -1,7 +1,7 @@
 //! The lexical half of the shell parser: words, quotes, substitutions, redirections and here-documents.
 
 use super::cursor::{HereDocument, Parsed, Parser, is_delimiter};
-use super::tree::{Command, Substitution, SyntaxError};
+use super::tree::{Command, Substitution, SyntaxError, SyntaxProblem};
 use std::ops::Range;
 
 const REDIRECTIONS: [&str; 12] = ["&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];
@@ -38,10 +38,7 @@ impl Parser<'_> {
         for HereDocument { delimiter, strips_tabs, joins_lines, offset } in std::mem::take(&mut self.here_documents) {
             loop {
                 let Some(line) = self.body_line(joins_lines) else {
-                    return Err(SyntaxError {
-                        offset,
-                        message: format!("the here-document never ends with `{delimiter}`"),
-                    });
+                    return Err(SyntaxError { offset, problem: SyntaxProblem::OpenHereDocument(delimiter) });
                 };
                 if delimiter == if strips_tabs { line.trim_start_matches('\t') } else { &line } {
                     break;
@@ -126,7 +123,7 @@ impl Parser<'_> {
     /// One byte of a word, or one whole quotation or expansion.
     fn piece(&mut self, command: &mut Command, in_quotes: bool) -> Parsed<()> {
         match self.rest() {
-            [] | [b'\\'] => return Err(SyntaxError { offset: self.at, message: "it ends too early".to_owned() }),
+            [] | [b'\\'] => return Err(SyntaxError { offset: self.at, problem: SyntaxProblem::EndsEarly }),
             [b'\\', ..] | [b'$', b'$', ..] => self.at += 2,
             [b'\'', ..] if !in_quotes => self.quotation(b'\'', false)?,
             [b'$', b'\'', ..] if !in_quotes => {
@@ -152,7 +149,7 @@ impl Parser<'_> {
     }
 
     fn never_closed(offset: usize, closing: u8) -> SyntaxError {
-        SyntaxError { offset, message: format!("the closing {} is missing", char::from(closing)) }
+        SyntaxError { offset, problem: SyntaxProblem::Unclosed(char::from(closing)) }
     }
 
     /// Text up to `closing`, in which nothing is expanded.

@@ -4,13 +4,11 @@ mod criterion;
 mod settings;
 
 use super::form::CriterionForm;
+use super::order::{Reasons, describe, tighter_if, words};
 use super::spec_form::{IdForm, SpecForm, subject};
 use crate::model::{Change, Class};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap, VecDeque};
-
-/// What is different about one thing, each with its class.
-type Reasons = Vec<(Class, String)>;
 
 struct Comparison<'a> {
     old: &'a SpecForm,
@@ -29,54 +27,6 @@ pub fn compare(old: &SpecForm, new: &SpecForm) -> Vec<Change> {
         comparison.files();
     }
     comparison.changes
-}
-
-/// More is tighter.
-fn by_inclusion<T: Ord>(old: impl IntoIterator<Item = T>, new: impl IntoIterator<Item = T>) -> Option<Class> {
-    let (old, new): (BTreeSet<T>, BTreeSet<T>) = (old.into_iter().collect(), new.into_iter().collect());
-    match (old.is_subset(&new), new.is_subset(&old)) {
-        (true, true) => None,
-        (true, false) => Some(Class::Tightened),
-        (false, true) => Some(Class::Loosened),
-        (false, false) => Some(Class::Changed),
-    }
-}
-
-fn tighter_if(is_tighter: bool) -> Class {
-    if is_tighter { Class::Tightened } else { Class::Loosened }
-}
-
-fn reversed(class: Class) -> Class {
-    match class {
-        Class::Tightened => Class::Loosened,
-        Class::Loosened => Class::Tightened,
-        other => other,
-    }
-}
-
-fn items(value: Option<&Value>) -> Vec<String> {
-    value.and_then(Value::as_array).into_iter().flatten().map(Value::to_string).collect()
-}
-
-fn words(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
-    }
-}
-
-fn describe(name: &str, old: Option<&Value>, new: Option<&Value>) -> String {
-    format!(
-        "{name} {}",
-        if old.is_none() {
-            "was added"
-        } else if new.is_none() {
-            "was removed"
-        } else {
-            "changed"
-        }
-    )
 }
 
 impl Comparison<'_> {

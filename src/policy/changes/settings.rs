@@ -1,7 +1,7 @@
 //! Whether a setting got tighter or looser.
 
-use super::{by_inclusion, items, reversed, tighter_if};
 use crate::model::Class;
+use crate::policy::order::{by_inclusion, items, reversed, tighter_if};
 use serde_json::Value;
 
 /// Whether it says what is asked, and not how criteria run.

@@ -101,7 +101,7 @@ pub fn result(page: &Page, index: usize) -> Json {
         (has(|outcome| outcome.is_blocked), "blocked"),
         (outcome.is_none() && criterion.pending().is_some(), "pending"),
     ];
-    let tags = level.into_iter().chain(criterion.keys.text("layer")).chain(criterion.keys.text("journey"));
+    let tags = level.into_iter().chain(criterion.options.layer.as_deref()).chain(criterion.options.journey.as_deref());
     let tags: Vec<&str> = tags.chain(marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark)).collect();
     let faults = outcome.map_or(&[][..], |outcome| &outcome.faults);
     let message =
@@ -115,7 +115,7 @@ pub fn result(page: &Page, index: usize) -> Json {
         "badge": badge(page, index).map(Badge::json),
         "fails": fails(page, index),
         "tags": tags,
-        "text": (criterion.text != test.id && (is_unplaced || criterion.keys.has("text"))).then_some(&criterion.text),
+        "text": (criterion.text != test.id && (is_unplaced || criterion.options.text.is_some())).then_some(&criterion.text),
         "case": test.case().iter().flat_map(|case| &case.variables).map(variable).collect::<Json>(),
         "duration": outcome.filter(|each| each.duration.as_millis() > 0).map(|each| duration(each.duration)),
         "message": page.report.proofs.get(index).map(|proof| &proof.why).or(message),

@@ -1,6 +1,6 @@
 //! Users' text, made fit to show: no secret, and no character that hides or reorders others.
 
-use crate::model::{Criterion, Report, Spec};
+use crate::model::{Criterion, CriterionOptions, Report, Spec};
 use crate::run::Secrets;
 use crate::sys::Environment;
 use minijinja::HtmlEscape;
@@ -27,7 +27,10 @@ impl Sanitizer {
             sanitizer.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
         for spec in specs {
-            spec.settings.defaults.pairs("env").into_iter().for_each(|(name, value)| sanitizer.learn(name, value));
+            CriterionOptions::read(&spec.settings.defaults)
+                .env
+                .iter()
+                .for_each(|(name, value)| sanitizer.learn(name, value));
             spec.criteria.iter().chain(&spec.named).for_each(|criterion| sanitizer.learn_criterion(criterion));
             // The keys of an invalid spec may not have been read.
             sanitizer.learn_assignments(&spec.text, spec.is_invalid());
@@ -42,9 +45,8 @@ impl Sanitizer {
     }
 
     fn learn_criterion(&mut self, criterion: &Criterion) {
-        let keys = std::iter::once(&criterion.keys).chain(criterion.supports.iter().map(|support| &support.keys));
-        keys.flat_map(|keys| keys.pairs("env")).for_each(|(name, value)| self.learn(name, value));
-        criterion.cases.iter().flat_map(|case| &case.variables).for_each(|(name, value)| self.learn(name, value));
+        let rows = criterion.cases.iter().flat_map(|case| &case.variables);
+        criterion.options.env.iter().chain(rows).for_each(|(name, value)| self.learn(name, value));
     }
 
     fn learn_assignments(&mut self, text: &str, with_yaml: bool) {

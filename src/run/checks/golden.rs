@@ -1,16 +1,15 @@
 //! `stdout-file` and `stderr-file`.
 
-use super::command::refuse_unfilled;
-use crate::expect::{Output, Whole, compare_literally, decode};
+use crate::expect::{Output, Whole, compare_literally, decode, refuse_unfilled};
 use crate::model::encoding::{self, encode_like};
 use crate::model::text::tidy;
-use crate::model::{Fault, Mend, Role, Test};
-use crate::run::Step;
+use crate::model::{Expectations, Fault, Mend, Role, Test};
 use crate::run::context::AttemptContext;
+use crate::run::step::Step;
 use std::path::{Path, PathBuf};
 
 pub struct Golden {
-    pub stream: &'static str,
+    stream: &'static str,
     name: String,
     line: usize,
     file: PathBuf,
@@ -20,11 +19,11 @@ pub struct Golden {
 }
 
 impl Golden {
-    pub fn read(test: &Test, stream: &'static str, context: &AttemptContext) -> Step<Option<Self>> {
-        let (criterion, key) = (&test.criterion, format!("{stream}-file"));
-        let Some(written) = criterion.keys.text(&key) else { return Ok(None) };
+    pub fn read(test: &Test, expected: &Expectations, context: &AttemptContext) -> Step<Option<Self>> {
+        let Some(written) = &expected.golden else { return Ok(None) };
+        let (criterion, stream, key) = (&test.criterion, expected.output, expected.key("file"));
         let (name, line) = (context.fill(written), criterion.line_of(&key));
-        refuse_unfilled(written, context).map_err(|fault| fault.at(line))?;
+        refuse_unfilled(written, &context.variables).map_err(|fault| fault.at(line))?;
         let role = Role::Fixture(tidy(Path::new(&name)).to_string_lossy().into_owned());
         if let Some(fixture) = criterion.supports.iter().find(|support| support.role == role) {
             let (content, obstacle) = (Ok(fixture.body.text.clone().into_bytes()), Some("it is a fixture"));
@@ -48,7 +47,7 @@ impl Golden {
         Ok(Some(Self { stream, name, line, file, content, obstacle }))
     }
 
-    pub fn compare(&self, output: &Output, wants_mend: bool, context: &AttemptContext) -> Option<Fault> {
+    pub fn compare(&self, output: &Output, context: &AttemptContext) -> Option<Fault> {
         let (fault, before) = match &self.content {
             Ok(bytes) => (self.difference(&decode(bytes), output)?, Some(bytes.clone())),
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => (
@@ -64,7 +63,7 @@ impl Golden {
             }
         };
         let fault = fault.at(self.line);
-        if !wants_mend {
+        if !context.wants_mends {
             return Some(fault);
         }
         let text = recording(before.as_deref().unwrap_or_default(), output);

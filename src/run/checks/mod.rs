@@ -1,6 +1,32 @@
 //! How each kind of check runs.
 
 mod builtin;
-pub mod command;
+mod file;
 mod golden;
-pub mod inspect;
+mod grep;
+mod paths;
+mod planned;
+mod run;
+mod scan;
+mod transcript;
+
+pub use planned::Planned;
+
+use super::context::AttemptContext;
+use super::step::Step;
+use crate::model::{Check, Fault, Test};
+
+pub fn plan<'a>(test: &'a Test, context: &AttemptContext) -> Step<Planned<'a>> {
+    let criterion = &*test.criterion;
+    let line = criterion.line_of(criterion.check.name());
+    Ok(match &criterion.check {
+        Check::Run(check) => run::plan(check, None, test, context)?,
+        Check::Program(interpreter, check) => run::plan(check, Some(interpreter), test, context)?,
+        Check::Transcript(steps) => transcript::plan(steps, criterion, context),
+        Check::Scan(check) => scan::plan(check, criterion, context),
+        Check::File(check) => Planned::without_shell(line, |context| file::run(check, context)),
+        Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),
+        Check::Builtin(check) => builtin::plan(*check, test, context),
+        Check::Missing | Check::Judge(_) => return Err(Fault::error("this check cannot be run").into()),
+    })
+}

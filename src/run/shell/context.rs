@@ -1,7 +1,7 @@
 //! Where and how a shell runs, and what is said when it cannot go on.
 
-use crate::model::{Fault, Script};
-use crate::parse::shell::{SyntaxError, line_at};
+use crate::model::{Cause, Fault, Script};
+use crate::parse::shell::{SyntaxError, SyntaxProblem, line_at};
 use crate::sys::{Cancel, Environment, Keep, Launch, Stop};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,14 +21,11 @@ pub struct ShellContext {
 
 impl ShellContext {
     pub fn stopped(&self, stop: Stop) -> Fault {
-        match stop {
-            Stop::TimedOut => {
-                Fault::failed(format!("timed out after {}", crate::model::text::duration(self.time_limit)))
-            }
-            Stop::Cancelled => Fault::error("interrupted"),
-            Stop::Flooded => Fault::error("it printed more than 64 MiB, the limit for output that is asserted on")
-                .hint("write it to a file and check a part, or a checksum"),
-        }
+        Fault::from(match stop {
+            Stop::TimedOut => Cause::TimedOut(self.time_limit),
+            Stop::Cancelled => Cause::Interrupted,
+            Stop::Flooded => Cause::Flooded,
+        })
     }
 
     /// What bash has against a script.
@@ -49,9 +46,9 @@ impl ShellContext {
 
     pub fn unparsable(&self, script: &Script, error: &SyntaxError) -> Fault {
         let line = line_at(script, error.offset.min(script.text.trim_end().len()));
-        let fault = Fault::error(format!("this is not valid bash: {}", error.message)).at(line).command(&script.text);
+        let fault = Fault::error(format!("this is not valid bash: {}", error.problem)).at(line).command(&script.text);
         match self.objection(script) {
-            None if !error.message.contains("here-document") => {
+            None if !matches!(error.problem, SyntaxProblem::OpenHereDocument(_)) => {
                 fault.hint("if bash takes it, move it into a script file and call that")
             }
             _ => fault,

@@ -1,12 +1,14 @@
 //! A check that is one plain command takes the shell's place, as under `bash -c`. So where bash would do nothing but
 //! start it, bash is not started.
 //!
-//! Whether a command is lone depends on its text and its program alone. Whether bash is skipped depends on the
+//! Whether a command is direct depends on its text and its program alone. Whether bash is skipped depends on the
 //! environment too, and nothing can tell: either way the program leads its process group, as specrun's child.
 
+use super::context::ShellContext;
+use super::guards;
 use super::plain::{is_builtin, is_native, pries, starts_plainly};
-use super::{ShellContext, StepOptions, StepResult, guards};
-use crate::model::{Fault, Script};
+use super::step::{StepOptions, StepResult};
+use crate::model::{Cause, Fault, Script};
 use crate::sys::{Ending, Environment, Keep, Launch, Process, Streams};
 
 use std::path::{Path, PathBuf};
@@ -86,17 +88,17 @@ impl DirectCommand {
                 process.end(Ending::Family);
                 (Some(context.stopped(stop)), false)
             }
-            (Ok(0), Some(runner)) if !options.allows_empty => (Some(guards::passed_no_test(runner)), false),
+            (Ok(0), Some(runner)) if !options.allows_empty => (Some(Cause::NoTestPassed(runner).into()), false),
             (Ok(status), _) if status == options.exit => (None, true),
             (Ok(status @ (126 | 127)), _) => (Some(guards::cannot_run(status, None)), false),
-            (Ok(status), _) => (Some(guards::wrong_exit(status, options.exit)), true),
+            (Ok(status), _) => (Some(Cause::WrongExit { status, expected: options.exit }.into()), true),
         };
         StepResult { fault, is_complete, output: process.take_output([Keep::Ends; 2]) }
     }
 
     pub fn blame(&self, mut fault: Fault) -> Fault {
         // Through bash, exit 141 is put down to a pipeline, and here is none.
-        fault.hint.take_if(|hint| hint.contains("pipefail"));
+        fault.hint.take_if(|_| matches!(fault.cause, Cause::WrongExit { .. }));
         let start = self.script.text.len() - self.script.text.trim_start().len();
         fault.at(crate::parse::shell::line_at(&self.script, start)).command(self.script.text.trim())
     }

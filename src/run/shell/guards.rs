@@ -2,7 +2,7 @@
 
 use super::message::Ended;
 use super::program::Unit;
-use crate::model::Fault;
+use crate::model::{Cause, Fault};
 use crate::parse::shell::{Call, Statement};
 
 const CUT_OFF: i32 = 141;
@@ -25,16 +25,7 @@ fn is_unrunnable(status: &i32) -> bool {
 }
 
 pub fn cannot_run(status: i32, name: Option<&str>) -> Fault {
-    match (status, name) {
-        (126, _) => Fault::error("a program cannot be run (exit 126)").hint("check that it is a file, and executable"),
-        (_, Some("$")) => {
-            Fault::error("`$` is no command").hint("a block with prompts and output is a `console criterion`")
-        }
-        (_, Some(name)) => Fault::error(format!("`{name}` was not found"))
-            .hint("build or install it, or add its folder to the `path` setting"),
-        _ => Fault::error("a program was not found (exit 127)")
-            .hint("build or install it, or add its folder to the `path` setting"),
-    }
+    if status == 126 { Cause::NotExecutable } else { Cause::NotFound(name.map(str::to_owned)) }.into()
 }
 
 /// A top-level `! CMD` proves absence only when CMD looked, and found nothing.
@@ -104,16 +95,4 @@ pub fn explain(statement: &Statement, observed: &Observed) -> Option<&'static st
 pub fn calls_in_reach(units: &[Unit], (unit, statement): (usize, usize)) -> impl Iterator<Item = &Call> {
     let all = units.iter().flat_map(|unit| &unit.statements).flat_map(|each| &each.calls);
     all.filter(|call| call.in_function).chain(&units[unit].statements[statement].calls)
-}
-
-pub fn passed_no_test(runner: &str) -> Fault {
-    Fault::failed(format!("{runner} passed no test")).hint("check its filter, or set `allow-empty` if that is meant")
-}
-
-pub fn wrong_exit(status: i32, expected: i32) -> Fault {
-    Fault::failed(format!("exit code {status}, expected {expected}"))
-}
-
-pub fn unexpandable() -> Fault {
-    Fault::error("bash could not expand this command")
 }

@@ -1,6 +1,7 @@
 //! When a criterion may do without a new bash of its own. In doubt it may not.
 
-use super::{Program, ShellContext};
+use super::context::ShellContext;
+use super::program::Program;
 use crate::model::text::{is_variable, names_in};
 use crate::parse::shell::Statement;
 use std::collections::HashSet;
@@ -108,8 +109,12 @@ pub fn can_be_set_late(name: &str) -> bool {
         && !["LC_", "LD_", "__"].iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Whether this text does the same in a subshell as in a shell of its own.
-pub fn suits_subshell(text: &str, statements: &[Statement]) -> bool {
+/// Whether a subshell might run it otherwise than a new shell does.
+pub fn needs_own_shell(program: &Program) -> bool {
+    !program.units.iter().all(|unit| suits_subshell(&unit.script.text, &unit.statements))
+}
+
+fn suits_subshell(text: &str, statements: &[Statement]) -> bool {
     let is_plain_call = |name: &str| {
         let is_literal = name.chars().all(|c| c.is_alphanumeric() || "-_./+".contains(c));
         HARMLESS.contains(name) || (is_literal && !BASHS_OWN.contains(name))

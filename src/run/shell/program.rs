@@ -22,8 +22,6 @@ pub struct Unit {
 pub struct Program {
     text: String,
     pub units: Vec<Unit>,
-    /// Whether a subshell might run it otherwise than a new shell does.
-    pub needs_own_shell: bool,
     /// The longest pipeline so far.
     most_stages: usize,
 }
@@ -39,23 +37,14 @@ impl Program {
         self.direct(&format!("__specrun_arm {}e {}o pipefail", sign(stops_at_failure), sign(pipefail)));
     }
 
-    /// Lets `add` add each setup. Their output goes to `log` and their exports to `exports`, and the options that
-    /// they set do not outlast them.
-    pub fn around_setups<T, E>(
-        &mut self,
-        log: &str,
-        exports: &str,
-        setups: &[T],
-        mut add: impl FnMut(&mut Self, &T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        if setups.is_empty() {
-            return Ok(());
-        }
+    /// Adds the setups. Their output goes to `log` and their exports to `exports`, and the options that they set
+    /// do not outlast them. An error comes with its setup's place.
+    pub fn push_setups(&mut self, setups: &[Script], log: &str, exports: &str) -> Result<(), (usize, SyntaxError)> {
         self.direct(&format!("__specrun_options=$(set +o; shopt -p) __specrun_exports={exports}; exec 96>&1 97>&2"));
-        for setup in setups {
+        for (place, setup) in setups.iter().enumerate() {
             self.direct(&format!("exec >>{log} 2>&1"));
             self.options(true, true);
-            add(self, setup)?;
+            self.push(setup, true).map_err(|error| (place, error))?;
             self.direct(r#"{ builtin eval "$__specrun_options" || :; } 2>&-"#);
         }
         self.direct("exec </dev/null >&96 2>&97 96>&- 97>&-; __specrun_exports=");
@@ -65,7 +54,6 @@ impl Program {
     /// Adds a unit and returns its place.
     pub fn push(&mut self, script: &Script, stops_at_failure: bool) -> Result<usize, SyntaxError> {
         let statements = shell::statements(&script.text)?;
-        self.needs_own_shell |= !super::plain::suits_subshell(&script.text, &statements);
         // Everything is put in on the statement's own line, so that here-documents and comments stay as they are.
         let mut insertions: Vec<(usize, String)> = Vec::new();
         for statement in &statements {

@@ -1,15 +1,17 @@
 //! The conversation with one running shell.
 
 use super::channel::ControlChannel;
+use super::context::ShellContext;
 use super::guards::{self, Observed};
 use super::message::{Ended, ShellMessage};
-use super::warm::{Loan, WarmShells};
-use super::{Program, Restart, ShellContext, StepOptions, StepResult, program};
-use crate::model::Fault;
+use super::plain;
+use super::program::{self, Program};
+use super::step::{Restart, StepOptions, StepResult};
+use super::warm::Loan;
+use crate::model::{Cause, Fault};
 use crate::parse::shell::line_at;
 use crate::sys::{Ending, Keep, Launch, Process, Stop, Streams};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const LONGEST_IN_ENVIRONMENT: usize = 32 << 10;
@@ -68,21 +70,7 @@ impl Session {
         Ok(Self::new(program, context, process, channel, None))
     }
 
-    /// Forks the shell from a warm one where that makes no difference, and else starts it.
-    pub fn fork_or_start(
-        program: Program,
-        context: ShellContext,
-        file: &dyn Fn() -> std::path::PathBuf,
-        streams: Streams,
-        warm: &Arc<WarmShells>,
-    ) -> Result<Self, Box<Fault>> {
-        match warm.fork(&program, &context, streams) {
-            Some((process, channel, loan)) => Ok(Self::new(program, context, process, channel, Some(loan))),
-            None => Self::start(program, context, file, streams),
-        }
-    }
-
-    fn new(
+    pub fn new(
         program: Program,
         context: ShellContext,
         mut process: Process,
@@ -104,10 +92,6 @@ impl Session {
             is_waiting: true,
             is_over: false,
         }
-    }
-
-    pub fn context(&self) -> &ShellContext {
-        &self.context
     }
 
     pub fn is_over(&self) -> bool {
@@ -191,7 +175,7 @@ impl Session {
             match report {
                 Some(ShellMessage::Forked(_)) => self.is_ready = true,
                 Some(ShellMessage::Ready { is_posix }) => (self.is_ready, self.is_posix) = (true, is_posix),
-                Some(ShellMessage::Abandoned) => return Err(guards::unexpandable().into()),
+                Some(ShellMessage::Abandoned) => return Err(Cause::Unexpandable.into()),
                 Some(ShellMessage::Begin) => has_begun = true,
                 Some(ShellMessage::Missing(chain)) => {
                     observed.missing.extend((observed.missing.len() < 1000).then_some(chain))
@@ -209,7 +193,7 @@ impl Session {
                 }
                 Some(ShellMessage::Restart(name)) => {
                     self.is_waiting = true;
-                    restart(&name)?;
+                    restart(&name, &self.context)?;
                     self.reply(true);
                 }
                 Some(ShellMessage::End(ended)) => break self.pause(observed, ended, false),
@@ -242,7 +226,7 @@ impl Session {
         let leaves = |name: &str| matches!(name, "exec" | "builtin") || (name == "exit" && !has_trap);
         let may_exec = guards::calls_in_reach(&self.program.units, place).any(|call| leaves(&call.name));
         // A subshell ends at a bad expansion, and nothing else in a program that suits one ends it without a word.
-        let may_end_silently = self.program.needs_own_shell || (may_exec && self.is_posix);
+        let may_end_silently = plain::needs_own_shell(&self.program) || (may_exec && self.is_posix);
         if !self.is_ready {
             Err(Fault::error(format!("{} did not start as bash", self.context.bash.display()))
                 .hint("the `shell` setting names a bash")
@@ -250,7 +234,7 @@ impl Session {
         } else if !has_begun {
             Err(Fault::error("this is not valid bash").into())
         } else if (1..128).contains(&status) && !may_end_silently {
-            Err(guards::unexpandable().into())
+            Err(Cause::Unexpandable.into())
         } else if status == 0 && !may_exec {
             Err(Fault::failed("the shell ended in the middle of this command").into())
         } else {
@@ -277,7 +261,7 @@ impl Session {
         }
         match self.process.take_empty_runner() {
             Some(runner) if observed.ended.status == 0 && !options.allows_empty => {
-                Err(guards::passed_no_test(runner).into())
+                Err(Cause::NoTestPassed(runner).into())
             }
             _ => Ok(()),
         }
@@ -289,7 +273,7 @@ impl Session {
             return Ok(());
         }
         let hint = guards::explain(&self.program.units[place.0].statements[place.1], observed).map(str::to_owned);
-        Err(Fault { hint, ..guards::wrong_exit(status, expected) }.into())
+        Err(Fault { hint, ..Cause::WrongExit { status, expected }.into() }.into())
     }
 
     /// Lets the shell end, so that its EXIT trap runs. Its background children live until the session is dropped.

@@ -4,10 +4,11 @@
 //! and the fork has the use of its socket until the warm bash reports the fork's end.
 
 use super::channel::ControlChannel;
+use super::context::ShellContext;
 use super::message::ShellMessage;
-use super::program::PRELUDE;
-use super::{Program, ShellContext, plain};
-use crate::run::supports::service::locked;
+use super::plain;
+use super::program::{PRELUDE, Program};
+use crate::run::once::locked;
 use crate::sys::{Cancel, Keep, Launch, Pipes, Process, Streams};
 use std::ffi::OsStr;
 use std::fmt::Write;
@@ -63,7 +64,7 @@ impl WarmShells {
     ) -> Option<(Process, ControlChannel, Loan)> {
         let is_wanted = self.was_asked.swap(true, Ordering::Relaxed) && !self.has_failed.load(Ordering::Relaxed);
         if !is_wanted
-            || program.needs_own_shell
+            || plain::needs_own_shell(program)
             || !plain::starts_plainly(context)
             || plain::may_call_bare_script(program, context)
         {

@@ -1,14 +1,13 @@
 //! Setups, services and teardowns around one shell.
 
 use super::exports;
-use super::service::{self, Service};
-use crate::model::text::quote;
+use super::service::{self, Service, Services};
 use crate::model::{Fault, Role, Status, Support};
-use crate::run::Step;
-use crate::run::checks::command::Body;
 use crate::run::context::AttemptContext;
-use crate::run::shell::{DirectCommand, Program, Session, ShellContext, StepOptions, StepResult, run_alone};
-use crate::sys::{Cancel, Process, Streams, files};
+use crate::run::once::locked;
+use crate::run::shell::{Job, Shell, StepOptions, StepResult, run_alone};
+use crate::run::step::Step;
+use crate::sys::{Cancel, files};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -18,16 +17,11 @@ const LEAST_TEARDOWN_TIME: Duration = Duration::from_secs(30);
 /// After a signal, someone is waiting.
 const HURRIED_TEARDOWN_TIME: Duration = Duration::from_secs(10);
 
-pub type Services = Vec<Arc<Mutex<Service>>>;
-
 pub struct RunningSupports {
     supports: Vec<Arc<Support>>,
-    session: Option<Session>,
-    /// In the place of a shell.
-    direct: Option<(Process, ShellContext)>,
-    next_unit: usize,
+    shell: Shell,
     services: Services,
-    /// How many of the services belong to another running.
+    /// How many of the services were started for other criteria too.
     borrowed: usize,
     /// The folder that the setups started in, and how many of them are through.
     start: PathBuf,
@@ -45,9 +39,7 @@ impl RunningSupports {
     pub fn new(supports: &[Arc<Support>], borrowed: Services) -> Self {
         Self {
             supports: supports.to_vec(),
-            session: None,
-            direct: None,
-            next_unit: 0,
+            shell: Shell::default(),
             borrowed: borrowed.len(),
             services: borrowed,
             start: PathBuf::new(),
@@ -60,49 +52,24 @@ impl RunningSupports {
     }
 
     /// Runs the setups and starts the services, in document order. The context then has their exports and folder.
-    pub fn open(&mut self, context: &mut AttemptContext, body: Option<&Body<'_>>) -> Step<()> {
+    pub fn open(&mut self, context: &mut AttemptContext, job: Option<&Job>) -> Step<()> {
         let supports = self.supports.clone();
         let setups: Vec<&Arc<Support>> = supports.iter().filter(|support| support.role == Role::Setup).collect();
         self.start = context.shell.folder.clone();
-        self.direct = body.and_then(|body| body.start_alone(context)).map(|process| (process, context.shell.clone()));
-        if self.direct.is_some() {
-            return Ok(());
-        }
-        let mut program = Program::default();
-        let own_file = |name: &str| if setups.is_empty() { PathBuf::new() } else { context.own_file(name) };
-        let log = own_file("setup.log");
-        program.around_setups(
-            &quote(&log.to_string_lossy()),
-            &quote(&own_file("exports").to_string_lossy()),
-            &setups,
-            |program, setup| {
-                let script = context.script_for(&setup.body, setup.interpreter.as_ref())?;
-                program
-                    .push(&script, true)
-                    .map(drop)
-                    .map_err(|error| Box::new(blame(setup, context.shell.unparsable(&script, &error))))
-            },
-        )?;
-        body.map(|body| body.add_to(&mut program, context)).transpose()?;
-        if !program.units.is_empty() {
-            let streams = body.map_or(Streams::Together, Body::streams);
-            self.session = Some(Session::fork_or_start(
-                program,
-                context.shell.clone(),
-                &|| context.own_file("program"),
-                streams,
-                &context.warm,
-            )?);
-        }
+        let scripts = setups.iter().map(|setup| context.script_for(&setup.body, setup.interpreter.as_ref()));
+        let (scripts, own_file) = (scripts.collect::<Step<Vec<_>>>()?, |name: &str| context.own_file(name));
+        self.shell =
+            context.launcher.launch(&scripts, job, &context.shell, &own_file, &|at, fault| blame(setups[at], fault))?;
         for support in &supports {
             match support.role {
                 Role::Setup => {
                     let result = self.run_next(StepOptions { allows_empty: true, ..StepOptions::default() });
                     exports::adopt(context);
-                    let has_left =
-                        self.session.as_ref().is_some_and(Session::is_over).then(|| Fault::error("it ended the shell"));
+                    let has_left = self.shell.is_over().then(|| Fault::error("it ended the shell"));
                     if let Some(fault) = result.fault.or(has_left) {
-                        return Err(blame(support, fault).excerpt("output", files::excerpt(&log)).into());
+                        return Err(blame(support, fault)
+                            .excerpt("output", files::excerpt(&context.own_file("setup.log")))
+                            .into());
                     }
                     self.setups_done += 1;
                 }
@@ -115,37 +82,23 @@ impl RunningSupports {
 
     /// Runs the next script or command in the shell.
     pub fn run_next(&mut self, options: StepOptions) -> StepResult {
-        if let Some((mut process, shell)) = self.direct.take() {
-            return DirectCommand::finish(&mut process, &shell, options);
-        }
-        let Some(session) = &mut self.session else {
-            return StepResult { fault: Some(Fault::error("there is no shell")), ..StepResult::default() };
-        };
-        self.next_unit += 1;
-        let shell = session.context().clone();
-        session.run(self.next_unit - 1, options, &|name| service::restart(&self.services, name, &shell))
+        self.shell.run_next(options, &|name, shell| service::restart(&self.services, name, shell))
     }
 
     /// Lets the shell end. What it started in the background lives on for the teardowns.
     pub fn leave_shell(&mut self, faults: &mut Vec<Fault>) {
-        faults.extend(self.session.as_mut().and_then(Session::close));
+        faults.extend(self.shell.close(None));
         // A dead service is the cause of whatever else went wrong.
-        let deaths: Vec<Fault> = self.services.iter().filter_map(|service| service::locked(service).death()).collect();
+        let deaths: Vec<Fault> = self.services.iter().filter_map(|service| locked(service).death()).collect();
         if let (Some(last), true) = (faults.last_mut(), deaths.is_empty()) {
-            *last = self
-                .services
-                .iter()
-                .fold(std::mem::take(last), |fault, service| service::locked(service).with_log(fault));
+            *last = self.services.iter().fold(std::mem::take(last), |fault, service| locked(service).with_log(fault));
         }
         faults.splice(0..0, deaths);
     }
 
     /// For a shared block, whose criteria have each reported on its services already.
     pub fn leave_shell_quietly(&mut self, context: &AttemptContext) {
-        if let Some(session) = &mut self.session {
-            session.extend(context.shell.time_limit);
-            session.close();
-        }
+        self.shell.close(Some(context.shell.time_limit));
     }
 
     /// Whether a setup that was to leave the first folder did not get that far.
@@ -171,19 +124,15 @@ impl RunningSupports {
             );
         }
         faults.extend(
-            self.own_services()
-                .iter()
-                .rev()
-                .filter_map(|service| service::locked(service).stop().err())
-                .map(|fault| *fault),
+            self.own_services().iter().rev().filter_map(|service| locked(service).stop().err()).map(|fault| *fault),
         );
-        self.session = None;
+        self.shell = Shell::default();
     }
 }
 
 fn tear_down(teardown: &Support, context: &AttemptContext, is_astray: bool) -> Step<()> {
     let mut shell = context.shell.clone();
-    shell.time_limit = teardown.keys.duration("timeout").unwrap_or(shell.time_limit.max(LEAST_TEARDOWN_TIME));
+    shell.time_limit = teardown.options.timeout.unwrap_or(shell.time_limit.max(LEAST_TEARDOWN_TIME));
     shell.deadline = Instant::now() + shell.time_limit;
     shell.cancel = Cancel::lagging(&shell.cancel, HURRIED_TEARDOWN_TIME);
     if is_astray || !shell.folder.is_dir() {

@@ -1,16 +1,16 @@
 //! A program that runs beside a criterion.
 
-use super::running::Services;
 use crate::expect::{decode, regex_source, without_colour};
 use crate::model::text::duration;
-use crate::model::{Fault, Support};
-use crate::run::Step;
-use crate::run::context::{AttemptContext, cannot};
+use crate::model::{Cause, Fault, Support};
+use crate::run::context::AttemptContext;
+use crate::run::once::locked;
 use crate::run::shell::ShellContext;
+use crate::run::step::{Step, cannot};
 use crate::sys::{Cancel, Capture, Ending, Keep, Launch, Process, Streams, is_listening};
 use regex::{Regex, RegexBuilder};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,8 @@ const GLANCE: Duration = Duration::from_millis(5);
 const SETTLING: Duration = Duration::from_millis(50);
 /// How much of the log's end `ready-log` is matched against.
 const WINDOW: usize = 64 << 10;
+
+pub type Services = Vec<Arc<Mutex<Service>>>;
 
 pub struct Service {
     support: Arc<Support>,
@@ -38,10 +40,6 @@ struct State {
     status: Option<i32>,
     /// The rest holds all that happened before this time.
     as_of: Option<Instant>,
-}
-
-pub fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// `specrun_restart [NAME]`, within the time that `shell` has left.
@@ -69,7 +67,7 @@ impl Service {
         context.write_own(&name, &script.text)?;
         let compile =
             |written| RegexBuilder::new(&regex_source(written, &context.variables)).multi_line(true).crlf(true).build();
-        let ready_log = support.keys.list("ready-log").first().copied().map(compile).transpose();
+        let ready_log = support.options.ready_log.as_deref().map(compile).transpose();
         let ready_log = ready_log
             .map_err(|cause| Fault::error(format!("`ready-log` is no regular expression: {cause}")).at(support.line))?;
         let mut service = Self {
@@ -102,12 +100,9 @@ impl Service {
 
     fn port(&self) -> Option<u16> {
         let own = || {
-            self.shell
-                .environment
-                .text(&self.support.port_variable())
-                .filter(|_| self.support.keys.is_set("ready-port"))
+            self.shell.environment.text(&self.support.port_variable()).filter(|_| self.support.options.awaits_own_port)
         };
-        self.support.keys.text("ready-port").or_else(own)?.parse().ok()
+        self.support.options.ready_port.as_deref().or_else(own)?.parse().ok()
     }
 
     fn launch(&mut self, waiter: &ShellContext) -> Step<()> {
@@ -124,7 +119,7 @@ impl Service {
         let log = std::mem::take(&mut locked(&self.state).log);
         *locked(&self.state) = State { log, ..State::default() };
 
-        let (ending, grace) = (Cancel::on_request(), self.support.keys.duration("grace").unwrap_or(GRACE));
+        let (ending, grace) = (Cancel::on_request(), self.support.options.grace.unwrap_or(GRACE));
         let (state, ready_log, told) = (Arc::clone(&self.state), self.ready_log.clone(), ending.clone());
         let thread = std::thread::Builder::new().spawn(move || keep(process, &state, ready_log.as_ref(), &told, grace));
         self.keeper = Some((thread.map_err(cannot("watch", bash))?, ending));
@@ -133,12 +128,12 @@ impl Service {
 
     fn await_ready(&mut self, waiter: &ShellContext) -> Step<()> {
         let started = Instant::now();
-        let limit = self.support.keys.duration("timeout").unwrap_or(waiter.time_limit);
+        let limit = self.support.options.timeout.unwrap_or(waiter.time_limit);
         let (limit, deadline) = match started + limit {
             own if own <= waiter.deadline => (limit, own),
             _ => (waiter.time_limit, waiter.deadline),
         };
-        if self.ready_log.is_none() && self.port().is_none() && !self.support.keys.has("ready-run") {
+        if self.ready_log.is_none() && self.port().is_none() && self.support.options.ready_run.is_none() {
             std::thread::sleep(SETTLING);
         }
         loop {
@@ -156,7 +151,7 @@ impl Service {
                     return Err(Fault { hint, ..fault }.into());
                 }
                 _ if is_ready => return Ok(()),
-                _ if waiter.cancel.is_set() => return Err(Fault::error("interrupted").into()),
+                _ if waiter.cancel.is_set() => return Err(Cause::Interrupted.into()),
                 _ if Instant::now() >= deadline => {
                     let fault = self.fault(&format!("was not ready within {}", duration(limit)));
                     return Err(fault.hint(self.awaited(has_logged)).into());
@@ -168,18 +163,18 @@ impl Service {
 
     /// The sign of readiness that is missing.
     fn awaited(&self, has_logged: bool) -> String {
-        match (self.support.keys.list("ready-log").first(), self.port().filter(|port| !is_listening(*port))) {
+        match (&self.support.options.ready_log, self.port().filter(|port| !is_listening(*port))) {
             (Some(pattern), _) if !has_logged => {
                 format!("its output never matched `{pattern}`; a program that buffers its output must flush it")
             }
             (_, Some(port)) => format!("nothing listens on port {port} of the loopback address"),
-            _ => format!("`{}` never passed", self.support.keys.text("ready-run").unwrap_or_default()),
+            _ => format!("`{}` never passed", self.support.options.ready_run.as_deref().unwrap_or_default()),
         }
     }
 
     /// Whether `ready-run` passes, if there is one.
     fn probe(&self, deadline: Instant, cancel: &Cancel) -> Step<bool> {
-        let Some(command) = self.support.keys.text("ready-run") else { return Ok(true) };
+        let Some(command) = self.support.options.ready_run.as_deref() else { return Ok(true) };
         let ShellContext { bash, folder, environment, .. } = &self.shell;
         let launch = Launch {
             streams: Streams::Together,

@@ -1,23 +1,23 @@
 //! The `shared` blocks, which run once for all the criteria of this process.
 
-use super::running::{RunningSupports, Services};
-use super::service::locked;
-use crate::model::{Criterion, Fault, Role, Support, Test};
-use crate::run::Runner;
-use crate::run::Step;
+use super::running::RunningSupports;
+use super::service::Services;
+use crate::model::{CriterionOptions, Fault, Role, Support, Test};
 use crate::run::context::AttemptContext;
-use crate::run::prepare::Prepared;
+use crate::run::once::{Once, locked};
+use crate::run::resources::{Prepared, Resources};
+use crate::run::step::Step;
 use crate::sys::Environment;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 #[derive(Default)]
-pub struct Shared(Mutex<BTreeMap<PathBuf, Arc<Mutex<Option<OfSpec>>>>>);
+pub struct Shared(Once<PathBuf, Step<Arc<Mutex<OfSpec>>>>);
 
 /// What the criteria of one spec share.
 struct OfSpec {
-    /// In the order in which they result. They are dropped before the folder that they work in.
+    /// In the order in which they ran. They are dropped before the folder that they work in.
     blocks: Vec<Block>,
     ports: BTreeMap<usize, String>,
     home: AttemptContext,
@@ -42,7 +42,7 @@ impl Shared {
         &self,
         test: &Test,
         prepared: &Prepared,
-        runner: &Runner,
+        resources: &Resources,
         context: &mut AttemptContext,
     ) -> Step<Services> {
         let mut supports: Vec<&Arc<Support>> =
@@ -56,13 +56,11 @@ impl Shared {
             Role::Teardown => 2,
             _ => 1,
         });
-        let slot = Arc::clone(locked(&self.0).entry(test.spec.location.clone()).or_default());
-        let mut slot = locked(&slot);
-        let new_stage = || AttemptContext::new(test, &format!("{}::shared", test.spec.path), prepared, runner);
-        let spec = match &mut *slot {
-            Some(spec) => spec,
-            empty => empty.insert(OfSpec { blocks: Vec::new(), ports: BTreeMap::new(), home: new_stage()? }),
-        };
+        let new_context = || AttemptContext::new(test, &format!("{}::shared", test.spec.path), prepared, resources);
+        let begin =
+            || Ok(Arc::new(Mutex::new(OfSpec { blocks: Vec::new(), ports: BTreeMap::new(), home: new_context()? })));
+        let spec = self.0.in_process(test.spec.location.clone(), begin)?;
+        let (spec, defaults) = (&mut *locked(&spec), CriterionOptions::read(&test.spec.settings.defaults));
         let mut variables =
             vec![("SPECRUN_SHARED".to_owned(), spec.home.temporary_folder().to_string_lossy().into_owned())];
         for service in supports.iter().filter(|support| support.role == Role::Service) {
@@ -77,19 +75,12 @@ impl Shared {
                 continue;
             }
             if !spec.blocks.iter().any(|block| Arc::ptr_eq(&block.support, support)) {
-                let mut own = new_stage()?;
+                let mut own = new_context()?;
                 inherit(&mut own, &variables, &Environment::default());
-                test.spec
-                    .settings
-                    .defaults
-                    .pairs("env")
-                    .into_iter()
-                    .for_each(|(name, value)| own.set(name, own.fill(value)));
+                defaults.env.iter().for_each(|(name, value)| own.set(name, own.fill(value)));
                 inherit(&mut own, &[], &exports);
                 // Whichever criterion comes first, the block has the same time.
-                own.restart_clock(
-                    Criterion { keys: test.spec.settings.defaults.clone(), ..Criterion::default() }.timeout(),
-                );
+                own.restart_clock(defaults.timeout());
                 own.enter_folder(&spec.home.temporary_folder());
                 spec.blocks.push(Block::open(support, own, services.clone()));
             }
@@ -106,7 +97,8 @@ impl Shared {
     /// Runs the shared teardowns, and ends the shared services.
     pub fn close(&self) -> Vec<LateFault> {
         let mut late = Vec::new();
-        for mut spec in std::mem::take(&mut *locked(&self.0)).into_values().filter_map(|slot| locked(&slot).take()) {
+        for spec in self.0.take_all().into_iter().flatten() {
+            let mut spec = locked(&spec);
             spec.blocks.sort_by_key(|block| (block.support.role == Role::Teardown, block.support.line));
             while let Some(mut block) = spec.blocks.pop() {
                 let mut faults = Vec::new();
@@ -131,7 +123,7 @@ fn inherit(context: &mut AttemptContext, variables: &[(String, String)], exports
 
 impl Block {
     fn open(support: &Arc<Support>, mut context: AttemptContext, services: Services) -> Self {
-        context.restart_clock(support.keys.duration("timeout").unwrap_or(context.shell.time_limit));
+        context.restart_clock(support.options.timeout.unwrap_or(context.shell.time_limit));
         let mut running = RunningSupports::new(std::slice::from_ref(support), services);
         let opened =
             context.write_fixture(support, &context.shell.folder).and_then(|()| running.open(&mut context, None));

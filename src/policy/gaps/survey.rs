@@ -1,13 +1,10 @@
-//! Lists what a spec leaves unverified.
+//! Collects the gaps of one spec, less those that a waiver excuses.
 
-use super::coverage::{Cover, Coverage};
-use crate::model::text::{clip, count, tidy};
-use crate::model::{
-    Catalog, Check, Code, Criterion, Definition, Diagnostic, Findings, Gap, Kind, Level, SETTINGS_FILE, Severity, Spec,
-    Waiver, id_key, id_prefix, locate,
-};
+use crate::model::text::{clip, tidy};
+use crate::model::{Catalog, Code, Criterion, Definition, Gap, SETTINGS_FILE, Spec, Waiver, id_key};
+use crate::policy::coverage::Coverage;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,8 +22,9 @@ pub(super) struct Survey<'a> {
     pub spec: &'a Arc<Spec>,
     pub coverage: &'a Coverage,
     pub surroundings: &'a Surroundings,
-    gaps: RefCell<Vec<Gap>>,
-    used: RefCell<BTreeSet<usize>>,
+    pub gaps: RefCell<Vec<Gap>>,
+    /// The places of the waivers that excused a gap.
+    pub used: RefCell<BTreeSet<usize>>,
 }
 
 /// What one rule asks of the criteria that cover an id.
@@ -38,69 +36,7 @@ pub(super) struct Need<'a> {
     pub accepts: &'a dyn Fn(&Definition, &Criterion) -> bool,
 }
 
-pub(super) fn is_judge(criterion: &Criterion) -> bool {
-    matches!(criterion.check, Check::Judge(_))
-}
-
-pub fn find(spec: &Arc<Spec>, coverage: &Coverage, surroundings: &Surroundings) -> Findings {
-    let survey = Survey { spec, coverage, surroundings, gaps: RefCell::default(), used: RefCell::default() };
-    let concerned = coverage.concerning(spec);
-    for (catalog, definition) in spec.duties() {
-        survey.check_id(catalog, definition);
-    }
-    for criterion in &spec.criteria {
-        if is_judge(criterion) && criterion.covers.is_empty() {
-            survey.at_criterion(Code::UnanchoredJudge, criterion, "is judged against nothing: give it `covers`");
-        }
-        if spec.says_done()
-            && criterion.pending().is_some()
-            && matches!(criterion.level(), Level::Must | Level::Pitfall)
-        {
-            survey.at_criterion(
-                Code::PendingInDone,
-                criterion,
-                "is pending in a spec that is done: make it pass, and remove `pending`",
-            );
-        }
-    }
-    super::rubric::check(&survey, &concerned);
-
-    let mut diagnostics = remarks(spec, &concerned);
-    locate(&mut diagnostics, &spec.path, &spec.location, &spec.text);
-    let waivers = survey.used.take().into_iter().map(|index| spec.settings.waivers[index].clone()).collect();
-    Findings { gaps: survey.gaps.take(), waivers, diagnostics }
-}
-
 impl Survey<'_> {
-    fn check_id(&self, catalog: &Catalog, definition: &Definition) {
-        let kind = self.spec.kind_of(definition);
-        let need = match kind {
-            Kind::Requirement => Need {
-                rule: Code::UncoveredRequirement,
-                lacks: if definition.is_optional { "no criterion" } else { "no `must` criterion" },
-                keys: "",
-                accepts: &|definition, criterion| definition.is_optional || criterion.level() == Level::Must,
-            },
-            Kind::Risk | Kind::AntiPattern => Need {
-                rule: Code::UncoveredRisk,
-                lacks: "no `pitfall` criterion and no `must` judge",
-                keys: "level: pitfall\n",
-                accepts: &|_, criterion| {
-                    criterion.level() == Level::Pitfall || (criterion.level() == Level::Must && is_judge(criterion))
-                },
-            },
-            Kind::Reference => Need {
-                rule: Code::UncoveredReference,
-                lacks: "no `must` or `should` criterion",
-                keys: "layer: L3\njudge: human\n",
-                accepts: &|_, criterion| matches!(criterion.level(), Level::Must | Level::Should),
-            },
-            Kind::Other => return,
-        };
-        let is_covered = self.require(catalog, definition, &need);
-        super::rubric::check_id(self, catalog, definition, is_covered);
-    }
-
     /// Reports a gap unless the need is met or waived, and says which.
     pub fn require(&self, catalog: &Catalog, definition: &Definition, need: &Need<'_>) -> bool {
         let covers = |each: &Definition| self.coverage.of(&catalog.id_of(each));
@@ -211,36 +147,4 @@ fn link(from: &str, to: &str) -> String {
 fn block(keys: &str) -> String {
     let check = if keys.contains("judge:") { "" } else { "run: COMMAND-THAT-CHECKS-IT\n" };
     format!("```yaml criterion\n{keys}{check}```")
-}
-
-fn remarks(spec: &Spec, concerned: &[Cover]) -> Vec<Diagnostic> {
-    let idle = concerned.iter().filter(|cover| !cover.can_fail && cover.spec.path == spec.path).map(|cover| {
-        Diagnostic::warning(
-            Code::CannotFail,
-            cover.criterion.line(),
-            format!("{} cannot fail, so it closes no gap", cover.criterion.id),
-        )
-        .hint("run the product, and check its exit code or its output")
-    });
-    let mut others: BTreeMap<&str, (Option<usize>, usize)> = BTreeMap::new();
-    for (catalog, definition) in spec.duties().filter(|(_, definition)| spec.kind_of(definition) == Kind::Other) {
-        let (line, number) = others.entry(id_prefix(&definition.id)).or_default();
-        (*line, *number) = (line.or((catalog.path == spec.path).then_some(definition.line)), *number + 1);
-    }
-    others.retain(|prefix, _| !spec.settings.ids.contains_key(*prefix));
-    let note = others.keys().next().map(|first| {
-        let listed: Vec<String> =
-            others.iter().map(|(prefix, (_, number))| count(*number, &format!("{prefix} id"))).collect();
-        let line = others.values().filter_map(|(line, _)| *line).min().unwrap_or(1);
-        let note = Diagnostic::warning(
-            Code::OtherIds,
-            line,
-            format!("these need no criterion, since their prefix is not known: {}", listed.join(", ")),
-        );
-        Diagnostic {
-            severity: Severity::Note,
-            ..note.hint(format!("if they are requirements, set `ids: {{ {first}: requirement }}`"))
-        }
-    });
-    idle.chain(note).collect()
 }

@@ -14,3 +14,10 @@ named_enum! {
         HookFires = "hook-fires": "The hook fires when it is set off",
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BuiltinCheck {
+    pub builtin: Builtin,
+    /// The least share of lines, for `coverage`.
+    pub min: Option<f64>,
+}

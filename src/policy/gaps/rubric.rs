@@ -1,14 +1,14 @@
 //! The gaps that `policy` asks for: layers, judges, journeys, pages and documents.
 
-use super::coverage::Cover;
-use super::gaps::{Need, Survey, is_judge};
+use super::survey::{Need, Survey};
 use crate::model::text::count;
 use crate::model::{Catalog, Code, Criterion, Definition, Kind, LAYER_NAMES, Level};
+use crate::policy::coverage::Cover;
 
 /// `is_covered` says whether the id has the criterion that it always needs.
 pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition, is_covered: bool) {
-    let (policy, kind) = (survey.spec.settings.policy(), survey.spec.kind_of(definition));
-    if kind == Kind::Requirement && is_covered && policy.has("layers") {
+    let (policy, kind) = (&survey.spec.settings.policy, survey.spec.kind_of(definition));
+    if kind == Kind::Requirement && is_covered && policy.layers.is_some() {
         let accepts = |each: &Definition, criterion: &Criterion| {
             each.is_optional || (criterion.level() == Level::Must && criterion.layer() == Some("L1"))
         };
@@ -24,12 +24,13 @@ pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition,
         );
     }
     let lacks = match kind {
-        Kind::Requirement if policy.is_set("judged") => "no judge",
-        Kind::Reference if policy.is_set("judged") => "no judge in L3 or L4",
+        Kind::Requirement if policy.is_judged => "no judge",
+        Kind::Reference if policy.is_judged => "no judge in L3 or L4",
         _ => return,
     };
     let accepts = |_: &Definition, criterion: &Criterion| {
-        is_judge(criterion) && (kind == Kind::Requirement || matches!(criterion.layer(), Some("L3" | "L4")))
+        criterion.check.judge().is_some()
+            && (kind == Kind::Requirement || matches!(criterion.layer(), Some("L3" | "L4")))
     };
     survey.require(
         catalog,
@@ -39,12 +40,12 @@ pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition,
 }
 
 pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
-    let (spec, policy) = (survey.spec, survey.spec.settings.policy());
+    let (spec, policy) = (survey.spec, &survey.spec.settings.policy);
     let number = |is_one: &dyn Fn(&Criterion) -> bool| {
         concerned.iter().filter(|cover| cover.can_fail && is_one(&cover.criterion)).count()
     };
     for layer in LAYER_NAMES {
-        for (level, least) in policy.counts("layers") {
+        for &(ref level, least) in policy.layers.iter().flatten() {
             let found = number(&|criterion| criterion.layer() == Some(layer) && criterion.level().name() == level);
             if found < least {
                 let message =
@@ -53,8 +54,8 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             }
         }
     }
-    for (journey, least) in policy.counts("journeys") {
-        let is_one = |criterion: &Criterion| criterion.keys.text("journey") == Some(journey);
+    for (journey, least) in policy.journeys.iter().map(|(journey, least)| (journey.as_str(), *least)) {
+        let is_one = |criterion: &Criterion| criterion.options.journey.as_deref() == Some(journey);
         let needs_must = least > 0 && matches!(journey, "core" | "negative");
         let message = match number(&is_one) {
             found if found < least => format!(
@@ -74,9 +75,9 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
             spec.definition(id)
                 .is_some_and(|found| matches!(spec.kind_of(found), Kind::Reference | Kind::Risk | Kind::AntiPattern))
         };
-        let needs_anchor = policy.is_set("judged")
-            && is_judge(criterion)
-            && !criterion.keys.has("journey")
+        let needs_anchor = policy.is_judged
+            && criterion.check.judge().is_some()
+            && criterion.options.journey.is_none()
             && !criterion.covers.is_empty();
         if needs_anchor && !criterion.covers.iter().any(is_anchor) {
             survey.at_criterion(
@@ -85,9 +86,11 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
                 "has no anchor: add a reference, a risk or an anti-pattern to its `covers`",
             );
         }
-        if let (Some("ui-journey"), Some(Ok(routes))) = (criterion.keys.text("journey"), &survey.surroundings.routes) {
-            let pages = policy.text("pages").unwrap_or_default();
-            match criterion.keys.text("route") {
+        if let (Some("ui-journey"), Some(Ok(routes))) =
+            (criterion.options.journey.as_deref(), &survey.surroundings.routes)
+        {
+            let pages = policy.pages.as_deref().unwrap_or_default();
+            match &criterion.options.route {
                 Some(route) if routes.iter().any(|known| known == route) => {}
                 Some(route) => survey.at_criterion(
                     Code::UnknownRoute,
@@ -103,7 +106,7 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
         }
     }
     if let Some(Err(cause)) = &survey.surroundings.routes {
-        survey.at_spec(Code::MissingDocument, policy.text("pages").unwrap_or_default(), 1, cause.clone(), None);
+        survey.at_spec(Code::MissingDocument, policy.pages.as_deref().unwrap_or_default(), 1, cause.clone(), None);
     }
     for name in &survey.surroundings.missing_documents {
         survey.at_spec(Code::MissingDocument, name, 1, format!("{name} is missing beside the spec"), None);

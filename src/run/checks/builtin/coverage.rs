@@ -1,0 +1,56 @@
+//! Reads lcov and Cobertura reports.
+
+use crate::model::Fault;
+use crate::run::step::Step;
+use std::collections::BTreeMap;
+
+/// The lines that were hit, and all that could be.
+fn lcov(text: &str) -> (f64, f64) {
+    let (mut file, mut lines, mut summary) = ("", BTreeMap::new(), (0.0, 0.0));
+    for (tag, value) in text.lines().filter_map(|line| line.trim().split_once(':')) {
+        let mut fields = value.split(',');
+        let (first, hits) =
+            (fields.next().unwrap_or_default(), fields.next().and_then(|hits| hits.parse::<f64>().ok()));
+        match tag {
+            "SF" => file = value,
+            // Several runs may each report on one file.
+            "DA" => *lines.entry((file, first)).or_insert(false) |= hits.is_some_and(|hits| hits > 0.0),
+            "LH" => summary.0 += first.parse().unwrap_or(0.0),
+            "LF" => summary.1 += first.parse().unwrap_or(0.0),
+            _ => {}
+        }
+    }
+    if lines.is_empty() {
+        summary
+    } else {
+        (lines.values().filter(|is_hit| **is_hit).count() as f64, lines.len() as f64)
+    }
+}
+
+fn cobertura(text: &str) -> Option<(f64, f64)> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let report = roxmltree::Document::parse_with_options(text.trim_start(), options).ok()?;
+    let coverage = report.descendants().find(|node| node.has_tag_name("coverage"))?;
+    let attribute = |name: &str| coverage.attribute(name)?.parse::<f64>().ok();
+    match (attribute("lines-covered"), attribute("lines-valid")) {
+        (Some(hit), Some(all)) => Some((hit, all)),
+        _ => Some((attribute("line-rate")?, 1.0)),
+    }
+}
+
+pub fn check(name: &str, text: &str, least: f64) -> Step<()> {
+    let (hit, all) = cobertura(text).unwrap_or_else(|| lcov(text));
+    let share = hit * 100.0 / all;
+    match share {
+        _ if !(0.0..=100.0).contains(&share) => {
+            Err(Fault::error(format!("{name} measures no line, or is neither lcov nor Cobertura")).into())
+        }
+        // A rate such as 0.29 has no exact binary form.
+        _ if share + 1e-9 < least => Err(Fault::failed(format!(
+            "{name} shows {:.2}% of lines covered, below {least}%",
+            (share * 100.0).floor() / 100.0
+        ))
+        .into()),
+        _ => Ok(()),
+    }
+}

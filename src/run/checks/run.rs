@@ -1,0 +1,48 @@
+//! Runs a `run`, a script or a program, and checks its exit code and output.
+
+use super::golden::Golden;
+use super::planned::{Planned, faults_of, job, step_options};
+use crate::expect::{Observed, Output, check_outputs};
+use crate::model::{Interpreter, RunCheck, Status, Test};
+use crate::run::context::AttemptContext;
+use crate::run::step::Step;
+
+pub fn plan<'a>(
+    check: &'a RunCheck,
+    interpreter: Option<&'a Interpreter>,
+    test: &'a Test,
+    context: &AttemptContext,
+) -> Step<Planned<'a>> {
+    let (criterion, expected) = (&*test.criterion, &*check.outputs);
+    let mut job = job(vec![context.script_for(&check.script, interpreter)?], criterion, context);
+    // They are read first, so that the command cannot write its own.
+    let goldens = [Golden::read(test, &expected[0], context)?, Golden::read(test, &expected[1], context)?];
+    if let Some(input) = &check.stdin {
+        context.write_own("stdin", &context.fill(input))?;
+        job.stdin = Some(context.own_file("stdin"));
+    }
+    Ok(Planned::in_shell(job, move |running, context| {
+        let exit =
+            context.number("exit", check.exit.as_ref(), false).map_err(|fault| fault.at(criterion.line_of("exit")))?;
+        let asserted = expected.each_ref().map(|each| !each.is_empty());
+        let result = running.run_next(step_options(criterion, exit.unwrap_or(0.0) as i32, asserted));
+        let mut faults = faults_of(&check.script, &result, || {
+            let outputs = result.output.each_ref().map(|each| Output::new(each.bytes(), criterion.options.is_exact));
+            let observed = [0, 1].map(|at| Observed {
+                expected: &expected[at],
+                output: &outputs[at],
+                golden: goldens[at].as_ref().and_then(|golden| golden.compare(&outputs[at], context)),
+            });
+            check_outputs(&observed, &context.variables, &|key| criterion.line_of(key), context.wants_mends)
+        })?;
+        if let (Some(first), Some(interpreter)) = (faults.first_mut(), interpreter) {
+            let complaint = result.output[1].excerpt();
+            if interpreter.language == "python" && complaint.starts_with("  File ") && !complaint.contains("Traceback")
+            {
+                (first.status, first.message) = (Status::Error, "this is not valid python".to_owned());
+            }
+            first.command = None;
+        }
+        Ok(faults)
+    }))
+}

@@ -1,0 +1,69 @@
+//! Runs a transcript, command by command.
+
+use super::planned::{Planned, job};
+use crate::expect::{Comparison, Output, TRANSCRIPT, Whole, compare_wholes};
+use crate::model::{Criterion, Fault, MAX_ASSERTED_BYTES, Mend, Status, TranscriptStep};
+use crate::run::context::AttemptContext;
+use crate::run::shell::{Job, StepOptions, StepResult};
+use crate::run::step::Step;
+use crate::run::supports::running::RunningSupports;
+use crate::sys::{Keep, Stop, Streams};
+
+pub fn plan<'a>(steps: &'a [TranscriptStep], criterion: &'a Criterion, context: &AttemptContext) -> Planned<'a> {
+    let commands = steps.iter().map(|step| step.command.clone()).collect();
+    let job = Job { streams: Streams::Together, ..job(commands, criterion, context) };
+    Planned::in_shell(job, |running, context| run(steps, criterion, running, context))
+}
+
+/// A wrong output does not stop a transcript, so that one run shows every difference. A wrong exit code does: the
+/// next command may count on the last.
+fn run(
+    steps: &[TranscriptStep],
+    criterion: &Criterion,
+    running: &mut RunningSupports,
+    context: &AttemptContext,
+) -> Step<Vec<Fault>> {
+    let (mut outputs, mut stopped, mut total) = (Vec::new(), None, 0);
+    for step in steps {
+        let exit = context.fill(&step.exit);
+        let exit =
+            exit.parse::<u8>().map_err(|_| Fault::error(format!("`{exit}` is no exit code")).at(step.command.line))?;
+        let StepResult { fault, is_complete, output: [output, _] } = running.run_next(StepOptions {
+            exit: exit.into(),
+            keep: [Keep::All, Keep::Ends],
+            allows_empty: criterion.options.allows_empty,
+        });
+        total += output.bytes().len();
+        stopped = fault.or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
+        if stopped.is_none() || is_complete {
+            outputs.push(Output::new(output.bytes(), criterion.options.is_exact));
+        } else {
+            stopped = stopped.map(|fault| fault.excerpt("output", output.excerpt()));
+        }
+        if stopped.is_some() {
+            break;
+        }
+    }
+    let expected: Vec<String> = steps.iter().map(TranscriptStep::expected).collect();
+    let wholes: Vec<Whole<'_>> =
+        expected.iter().zip(&outputs).map(|(expected, output)| Whole { label: TRANSCRIPT, expected, output }).collect();
+    let mut faults = Vec::new();
+    for (index, comparison) in compare_wholes(&wholes, &context.variables, context.wants_mends).into_iter().enumerate()
+    {
+        let (Comparison::Differs(fault, lines), command) = (comparison, &steps[index].command) else {
+            continue;
+        };
+        match &mut stopped {
+            Some(stopped) if stopped.line == Some(command.line) => stopped.diff = fault.diff,
+            _ => faults.push(Fault {
+                mend: lines.map(|lines| Mend::Step(index, lines)),
+                ..fault.at(command.line).command(&command.text)
+            }),
+        }
+    }
+    // What could not be checked outranks what differed before it.
+    if let Some(stopped) = stopped {
+        faults.insert(if stopped.status == Status::Error { 0 } else { faults.len() }, stopped);
+    }
+    Ok(faults)
+}

@@ -1,0 +1,51 @@
+//! How a front end wants its tests run.
+
+use crate::sys::{Cancel, Environment};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub jobs: usize,
+    pub fail_fast: bool,
+    /// Keep the temporary folders of failures.
+    pub keep: bool,
+    /// Work out what `--update` would write.
+    pub wants_mends: bool,
+    pub environment: Environment,
+    pub cancel: Cancel,
+    pub prebuilt: Option<Prebuilt>,
+    pub stand_ins: Option<StandIns>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            fail_fast: false,
+            keep: false,
+            wants_mends: false,
+            environment: Environment::inherited(),
+            cancel: Cancel::default(),
+            prebuilt: None,
+            stand_ins: None,
+        }
+    }
+}
+
+/// What the test runner above the harness has done already.
+#[derive(Clone, Debug)]
+pub struct Prebuilt {
+    pub package: PathBuf,
+    /// The package's own binaries.
+    pub binaries: Vec<PathBuf>,
+    /// Under nextest: the run's id, and a folder in which its processes can meet.
+    pub shared_run: Option<(String, PathBuf)>,
+}
+
+/// Programs that `prove` puts before the real ones.
+#[derive(Clone, Debug)]
+pub struct StandIns {
+    pub folder: PathBuf,
+    /// Whether anything that cargo builds is still needed.
+    pub needs_build: bool,
+}

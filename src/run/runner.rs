@@ -1,0 +1,116 @@
+//! One test to its outcome: its preparation, its locks and its attempts.
+
+use super::options::Options;
+use super::prepare::Preparations;
+use super::resources::{Prepared, Resources};
+use super::secrets::Secrets;
+use super::step::Step;
+use super::supports::shared::Shared;
+use super::{attempt, nesting};
+use crate::model::{Cause, Fault, Outcome, Status, Test};
+use crate::sys::{Environment, Lock};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const LOCK_WAIT: Duration = Duration::from_secs(3600);
+
+/// What the tests of one run share.
+pub struct Runner {
+    resources: Resources,
+    shared: Shared,
+    preparations: Preparations,
+}
+
+impl Runner {
+    pub fn new(options: Options) -> Self {
+        let resources =
+            Resources { options, temporary: crate::sys::files::temporary_folder(), launcher: Arc::default() };
+        Self { resources, shared: Shared::default(), preparations: Preparations::default() }
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.resources.options
+    }
+
+    /// Builds the test's project, unless that is done. `announce` is told of what takes time.
+    pub(super) fn prepare(&self, test: &Test, announce: &dyn Fn(&str)) -> Step<Arc<Prepared>> {
+        self.preparations.ensure(test, &self.resources, announce)
+    }
+
+    pub fn run(&self, test: &Test) -> Outcome {
+        match (&test.settled, test.criterion.check.judge()) {
+            (Some(outcome), _) => return outcome.clone(),
+            (None, Some(judge)) => {
+                return Outcome::new(Status::Manual, format!("it needs {}", judge.awaited()));
+            }
+            _ => {}
+        }
+        let ready = self.prepare(test, &|_| {}).and_then(|prepared| Ok((prepared, self.lock(test)?)));
+        let started = Instant::now();
+        let mut outcome = match &ready {
+            _ if self.options().cancel.is_set() => return Outcome::not_run("the run was stopped"),
+            Ok((prepared, _locks)) => self.with_retries(test, prepared),
+            Err(fault) => Outcome::of(vec![Fault { shared: true, ..*fault.clone() }]),
+        };
+        if ready.is_err() {
+            Secrets::inherited(&self.options().environment).mask_outcome(&mut outcome);
+        }
+        if self.options().cancel.is_set() && outcome.faults.iter().any(|fault| fault.cause == Cause::Interrupted) {
+            outcome = Outcome::not_run("the run was stopped");
+        }
+        Outcome { duration: started.elapsed(), ..outcome }
+    }
+
+    /// The environment that a test starts from, once its project is built; none if that fails.
+    pub fn environment_for(&self, test: &Test) -> Option<Environment> {
+        self.prepare(test, &|_| {}).ok().map(|prepared| prepared.environment.clone())
+    }
+
+    fn with_retries(&self, test: &Test, prepared: &Prepared) -> Outcome {
+        let attempt = || attempt::run(test, prepared, &self.resources, &self.shared);
+        let mut outcome = attempt();
+        for retries in 1..=test.criterion.options.retries {
+            if !outcome.status.is_red() || self.options().cancel.is_set() {
+                break;
+            }
+            let failure = std::mem::replace(&mut outcome, Outcome { retries, ..attempt() });
+            // Only the last try's folder is named in the report.
+            failure.kept.iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
+            if outcome.is_flaky() {
+                outcome.message = format!("flaky: passed on try {}, after: {}", retries + 1, failure.message);
+            }
+        }
+        outcome
+    }
+
+    /// Takes the test's locks, in one order for all, so that no two tests wait for each other.
+    fn lock(&self, test: &Test) -> Step<Vec<Lock>> {
+        let names: BTreeSet<&str> = test.criterion.options.locks.iter().map(String::as_str).collect();
+        let take = |name: &str| {
+            let scope = nesting::holder_of(name, &self.options().environment);
+            Lock::take(&format!("{scope}\0{name}"), LOCK_WAIT, &self.options().cancel)
+                .map_err(|cause| Fault::error(format!("cannot take the lock `{name}`: {cause}")).into())
+        };
+        names.into_iter().map(take).collect()
+    }
+
+    /// Ends what the tests shared. A fault in that turns each test that used it red.
+    pub fn close(&self, tests: &[Test], outcomes: &mut [Outcome]) {
+        for late in self.shared.close() {
+            let has_used = |test: &Test| {
+                test.settled.is_none()
+                    && test.criterion.supports.iter().any(|support| Arc::ptr_eq(support, &late.support))
+            };
+            for (_, outcome) in tests
+                .iter()
+                .zip(outcomes.iter_mut())
+                .filter(|(test, outcome)| has_used(test) && !outcome.not_run && outcome.status != Status::Manual)
+            {
+                let faults = outcome.faults.drain(..).chain([late.fault.clone()]).collect();
+                *outcome = Outcome { duration: outcome.duration, kept: outcome.kept.take(), ..Outcome::of(faults) };
+            }
+        }
+        self.resources.launcher.close();
+    }
+}

@@ -1,0 +1,142 @@
+//! Starts a criterion's shell in the quickest way that it cannot tell from a new bash.
+
+use super::context::ShellContext;
+use super::direct::DirectCommand;
+use super::program::Program;
+use super::session::Session;
+use super::step::{Restart, StepOptions, StepResult};
+use super::warm::WarmShells;
+use crate::model::text::quote;
+use crate::model::{Fault, Script};
+use crate::sys::{Process, Streams};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The shell text of a check.
+pub struct Job {
+    pub scripts: Vec<Script>,
+    /// A script has its streams apart and stops at a failure; the commands of a transcript do neither.
+    pub streams: Streams,
+    pub pipefail: bool,
+    pub stdin: Option<PathBuf>,
+    /// Where the shell is to write down what it exports.
+    pub exports: Option<PathBuf>,
+    /// No setup, service or teardown goes with it.
+    pub stands_alone: bool,
+}
+
+#[derive(Default)]
+pub struct Launcher(Arc<WarmShells>);
+
+/// Runs the setups and then the job's scripts, one for each call of `run_next`.
+#[derive(Default)]
+pub struct Shell {
+    session: Option<Session>,
+    direct: Option<DirectCommand>,
+    /// The direct command, where it was started with no bash.
+    started: Option<(Process, ShellContext)>,
+    next_unit: usize,
+}
+
+fn word(path: &Path) -> String {
+    quote(&path.to_string_lossy())
+}
+
+impl Launcher {
+    /// `own_file` gives paths for specrun's own use. `blame` words a fault of the setup at that place.
+    pub fn launch(
+        &self,
+        setups: &[Script],
+        job: Option<&Job>,
+        context: &ShellContext,
+        own_file: &dyn Fn(&str) -> PathBuf,
+        blame: &dyn Fn(usize, Fault) -> Fault,
+    ) -> Result<Shell, Box<Fault>> {
+        let mut shell = Shell::default();
+        if let Some(job) = job.filter(|job| job.stands_alone && job.scripts.len() == 1) {
+            shell.direct = DirectCommand::of(&job.scripts[0], context);
+            let started =
+                shell.direct.as_ref().and_then(|direct| direct.start(context, job.stdin.as_deref(), job.streams));
+            if let Some(process) = started {
+                return Ok(Shell { started: Some((process, context.clone())), ..shell });
+            }
+        }
+        let mut program = Program::default();
+        if !setups.is_empty() {
+            let pushed = program.push_setups(setups, &word(&own_file("setup.log")), &word(&own_file("exports")));
+            pushed.map_err(|(place, error)| blame(place, context.unparsable(&setups[place], &error)))?;
+        }
+        if let Some(job) = job {
+            let is_script = job.streams == Streams::Apart;
+            program.options(is_script, job.pipefail);
+            job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
+            job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
+            let direct = shell.direct.as_ref().map(|direct| [direct.in_shell()]);
+            for script in direct.as_ref().map_or(&job.scripts[..], |only| only) {
+                program.push(script, is_script).map_err(|error| context.unparsable(script, &error))?;
+            }
+        }
+        if !program.units.is_empty() {
+            let streams = job.map_or(Streams::Together, |job| job.streams);
+            shell.session = Some(match self.0.fork(&program, context, streams) {
+                Some((process, channel, loan)) => Session::new(program, context.clone(), process, channel, Some(loan)),
+                None => Session::start(program, context.clone(), &|| own_file("program"), streams)?,
+            });
+        }
+        Ok(shell)
+    }
+
+    pub fn close(&self) {
+        self.0.close();
+    }
+}
+
+impl Shell {
+    pub fn run_next(&mut self, options: StepOptions, restart: Restart<'_>) -> StepResult {
+        self.next_unit += 1;
+        let mut result = match (self.started.take(), &mut self.session) {
+            (Some((mut process, context)), _) => DirectCommand::finish(&mut process, &context, options),
+            (None, Some(session)) => session.run(self.next_unit - 1, options, restart),
+            (None, None) => StepResult { fault: Some(Fault::error("there is no shell")), ..StepResult::default() },
+        };
+        if let Some(direct) = &self.direct {
+            result.fault = result.fault.map(|fault| direct.blame(fault));
+        }
+        result
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_over)
+    }
+
+    /// Lets it end, so that its EXIT trap runs. One that has been waiting for long needs `more_time` for that.
+    pub fn close(&mut self, more_time: Option<Duration>) -> Option<Fault> {
+        let session = self.session.as_mut()?;
+        more_time.into_iter().for_each(|time| session.extend(time));
+        session.close()
+    }
+}
+
+/// Runs one script in a shell of its own, after a command that sets options.
+pub fn run_alone(
+    script: &Script,
+    options: &str,
+    context: ShellContext,
+    file: &dyn Fn() -> PathBuf,
+) -> Result<(), Box<Fault>> {
+    let mut program = Program::default();
+    program.options(true, true);
+    program.direct(options);
+    let unit = program.push(script, true).map_err(|error| context.unparsable(script, &error))?;
+    let mut session = Session::start(program, context, file, Streams::Together)?;
+    let no_service =
+        |_: &str, _: &ShellContext| Err(Fault::error("specrun_restart works only in a setup or a criterion").into());
+    let result = session.run(unit, StepOptions { allows_empty: true, ..StepOptions::default() }, &no_service);
+    let closed = session.close();
+    result
+        .fault
+        .map(|fault| fault.excerpt("output", result.output[0].excerpt()))
+        .or(closed)
+        .map_or(Ok(()), |fault| Err(fault.into()))
+}

@@ -1,0 +1,25 @@
+//! What is asked of one script or command, and what came of it.
+
+use super::context::ShellContext;
+use crate::model::Fault;
+use crate::sys::{Capture, Keep};
+
+/// What a unit must do beyond ending well.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StepOptions {
+    pub exit: i32,
+    pub keep: [Keep; 2],
+    pub allows_empty: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct StepResult {
+    /// Set when the unit did not end as it should; the shell then runs nothing more.
+    pub fault: Option<Fault>,
+    /// Whether the exit code is all that is wrong, so that the output is still whole.
+    pub is_complete: bool,
+    pub output: [Capture; 2],
+}
+
+/// Restarts the service of this name, within the time that the shell has left.
+pub type Restart<'a> = &'a dyn Fn(&str, &ShellContext) -> Result<(), Box<Fault>>;
