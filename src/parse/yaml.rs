@@ -1,14 +1,18 @@
 //! YAML as a tree that keeps each scalar as typed, with its place in the text.
 //!
-//! serde_yaml gives either a scalar's type or its text, so the text is read twice: once for the tree's shape and
-//! types, then again, guided by that shape, for the words. Its values carry no spans, but a scalar that stands
-//! verbatim in the input is borrowed from it, and the address gives its offset.
+//! serde_yaml gives the tree's shape, its types and its syntax errors, but neither places nor the text of a number.
+//! Those come from libyaml's events. It is the grammar that serde_yaml has, so the two readings agree.
 
 use crate::model::{Code, Diagnostic, MAX_NESTING};
+use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
+use regex::{Captures, Regex};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::Value;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::io::Cursor;
+use std::ops::Range;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -17,7 +21,10 @@ pub struct Node {
     pub data: Data,
     /// Something that YAML drops from this value without a word.
     pub loss: Option<Loss>,
-    offset: Option<usize>,
+    /// The bytes of a scalar, with its tag and its anchor.
+    span: Range<usize>,
+    /// None for an alias.
+    style: Option<ScalarStyle>,
 }
 
 #[derive(Clone, Debug)]
@@ -99,23 +106,52 @@ pub fn parse(text: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> O
         );
         return None;
     }
-    let read = Shape { depth: 0 }.deserialize(serde_yaml::Deserializer::from_str(text)).and_then(|mut node| {
-        if text.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')) {
-            Words { node: &mut node, source: text }.deserialize(serde_yaml::Deserializer::from_str(text))?;
-        }
-        Ok(node)
-    });
-    match read {
-        Ok(mut node) => {
-            let starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-            Placer { text, first_line, starts, problems }.place(&mut node, first_line, None, text.len());
-            Some(node)
-        }
-        Err(error) => {
-            problems.push(syntax_error(text, first_line, &error));
+    let shape = Shape { depth: 0 }.deserialize(serde_yaml::Deserializer::from_str(text));
+    let mut node = shape.map_err(|error| problems.push(syntax_error(text, first_line, &error))).ok()?;
+    fill(&mut node, &mut events(text), &mut HashMap::new());
+    let starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+    Placer { text, first_line, starts, problems }.place(&mut node, first_line, None);
+    Some(node)
+}
+
+/// The events inside the document.
+fn events(text: &str) -> impl Iterator<Item = Event> {
+    // The parser panics at a block with no last line end, and at a tag that touches a comma, as in `[!, a]`.
+    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"!(<[^\s>]*>|[^\s<,]*),").expect("a valid pattern"));
+    let as_word = |tag: &Captures| tag[0].replace('!', "_");
+    let input = if text.contains('!') { TAG.replace_all(text, as_word) } else { text.into() };
+    let mut parser = Parser::new();
+    parser.set_input(Cursor::new(format!("{input}\n")));
+    parser.map_while(Result::ok).skip(2)
+}
+
+/// Gives each scalar of a tree its span, and its text if it is no string.
+fn fill(node: &mut Node, events: &mut impl Iterator<Item = Event>, anchored: &mut HashMap<String, Node>) {
+    let Some(event) = events.next() else { return };
+    let anchor = match (event.data, &mut node.data) {
+        (EventData::Alias { anchor }, _) => {
+            *node = Node { style: None, ..anchored.get(&anchor).cloned().unwrap_or_default() };
             None
         }
-    }
+        (EventData::Scalar { anchor, value, style, .. }, Data::Scalar(text, typed)) => {
+            if typed != text.as_str() {
+                *text = value;
+            }
+            node.style = Some(style);
+            node.span = event.start_mark.index as usize..event.end_mark.index as usize;
+            anchor
+        }
+        (EventData::SequenceStart { anchor, .. }, Data::List(items)) => {
+            items.iter_mut().for_each(|item| fill(item, events, anchored));
+            events.next().and(anchor)
+        }
+        (EventData::MappingStart { anchor, .. }, Data::Map(entries)) => {
+            entries.iter_mut().flat_map(|(key, value)| [key, value]).for_each(|part| fill(part, events, anchored));
+            events.next().and(anchor)
+        }
+        _ => None,
+    };
+    anchored.extend(anchor.map(|name| (name, node.clone())));
 }
 
 /// Quotes the value on a `key: value` or `- value` line.
@@ -161,21 +197,18 @@ struct Placer<'a> {
 }
 
 impl Placer<'_> {
-    fn line_at(&self, offset: usize) -> usize {
-        self.first_line + self.starts.partition_point(|start| *start <= offset)
+    /// The line of a scalar that stands in the text as it reads.
+    fn line_of(&self, node: &Node) -> Option<usize> {
+        let value = node.text().filter(|value| !value.is_empty())?;
+        let at = node.span.start + self.text.get(node.span.clone())?.rfind(value)?;
+        let is_block = matches!(node.style, Some(ScalarStyle::Literal | ScalarStyle::Folded));
+        (!is_block).then(|| self.first_line + self.starts.partition_point(|start| *start <= at))
     }
 
-    /// Gives `node` its line and its loss. `key_end` is where its key ends, and `end` where the next key starts.
-    fn place(&mut self, node: &mut Node, line: usize, key_end: Option<usize>, end: usize) {
-        node.line = if key_end.is_some() { line } else { node.offset.map_or(line, |at| self.line_at(at)) };
-        if let (None, Data::Scalar(value, _)) = (node.loss, &node.data) {
-            let after_key = key_end.and_then(|at| self.text.get(at..end));
-            node.loss = match (after_key, node.offset) {
-                (Some(rest), offset) => self.loss_after_key(rest, value, offset),
-                (None, Some(at)) => self.loss_around(at, value),
-                (None, None) => None,
-            };
-        }
+    /// Gives `node` its line and its loss. `line` is that of its key, or else of its parent.
+    fn place(&mut self, node: &mut Node, line: usize, key: Option<&Node>) {
+        node.line = self.line_of(node).filter(|_| key.is_none()).unwrap_or(line);
+        node.loss = node.loss.or_else(|| self.loss(node, key));
         if node.loss == Some(Loss::Tag) {
             let quoted = self.text.lines().nth(node.line - self.first_line).and_then(quoted_line);
             let hint = format!("write it in quotes{}", quoted.map(|line| format!(": {line}")).unwrap_or_default());
@@ -184,66 +217,50 @@ impl Placer<'_> {
         }
         match &mut node.data {
             Data::Scalar(..) => {}
-            Data::List(items) => items.iter_mut().for_each(|item| self.place(item, node.line, None, end)),
+            Data::List(items) => items.iter_mut().for_each(|item| self.place(item, node.line, None)),
             Data::Map(entries) => {
-                self.place_entries(entries, node.line, end);
-                if let (None, Some((first, _))) = (key_end, entries.first()) {
+                self.place_entries(entries, node.line);
+                if let (None, Some((first, _))) = (key, entries.first()) {
                     node.line = first.line;
                 }
             }
         }
     }
 
-    fn place_entries(&mut self, entries: &mut [(Node, Node)], line: usize, end: usize) {
-        let ends: Vec<usize> = entries.iter().skip(1).map(|(key, _)| key.offset.unwrap_or(end)).chain([end]).collect();
+    fn place_entries(&mut self, entries: &mut [(Node, Node)], line: usize) {
         let mut seen = HashSet::new();
-        for ((key, value), end) in entries.iter_mut().zip(ends) {
-            key.line = key.offset.map_or(line, |at| self.line_at(at));
+        for (key, value) in entries {
+            key.line = self.line_of(key).unwrap_or(line);
             let name = key.text().unwrap_or_default();
             if !seen.insert(name.to_owned()) {
                 let problem = Diagnostic::error(Code::DuplicateKey, key.line, format!("`{name}` is given twice"));
                 self.problems.push(problem.focus(name).hint("keep one; where a key takes several values, list them"));
             }
-            self.place(value, key.line, key.offset.map(|at| at + name.len()), end);
+            self.place(value, key.line, Some(key));
         }
     }
 
-    fn loss_after_key(&self, rest: &str, value: &str, offset: Option<usize>) -> Option<Loss> {
-        let written = rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')?.trim_start();
-        match (written.chars().next()?, offset) {
-            ('!', _) => Some(Loss::Tag),
-            ('&', _) => Some(Loss::Anchor),
-            ('"' | '\'' | '|' | '>' | '*', _) => None,
-            (_, Some(at)) => self.loss_around(at, value),
-            // A plain scalar over several lines: a comment can only follow its last word.
-            (_, None) => {
-                let last = value.split_whitespace().last()?;
-                let cut = |line: &str| line.split_once(" #").is_some_and(|(kept, _)| kept.trim_end().ends_with(last));
-                let starts_below = rest[..rest.len() - written.len()].contains('\n');
-                let is_own_line = |line: &str| line.trim_start().starts_with(|c: char| !"-|&#".contains(c));
-                let is_block = starts_below
-                    && written.lines().skip(1).any(|line| is_own_line(line) && value.contains(line.trim()));
-                written.lines().any(cut).then_some(Loss::Comment).or(is_block.then_some(Loss::LineBreaks))
+    fn loss(&self, node: &Node, key: Option<&Node>) -> Option<Loss> {
+        let (written, after) = self.text.split_at_checked(node.span.end.min(self.text.len()))?;
+        let (written, value) = (written.get(node.span.start..)?, node.text()?);
+        let is_plain =
+            node.style? == ScalarStyle::Plain && !value.is_empty() && (key.is_some() || written.ends_with(value));
+        let starts_below =
+            |key: &Node| self.text.get(key.span.end..node.span.start).is_some_and(|gap| gap.contains('\n'));
+        let is_own_line = |line: &str| line.trim_start().starts_with(|c: char| !"-|&".contains(c));
+        match written.chars().next()? {
+            '!' if is_plain || key.is_some() => Some(Loss::Tag),
+            '&' if is_plain || key.is_some() => Some(Loss::Anchor),
+            _ if !is_plain => None,
+            _ if after.trim_start_matches([' ', '\t']).starts_with('#') => Some(Loss::Comment),
+            _ => {
+                (key.is_some_and(starts_below) && written.lines().skip(1).any(is_own_line)).then_some(Loss::LineBreaks)
             }
-        }
-    }
-
-    fn loss_around(&self, at: usize, value: &str) -> Option<Loss> {
-        let before = self.text[..at].trim_end_matches([' ', '\t']);
-        let word_before = before.rsplit([' ', '\n', '[', ',']).take(1).next().unwrap_or_default();
-        let after = &self.text[at + value.len()..];
-        if before.len() < at && word_before.starts_with('!') {
-            Some(Loss::Tag)
-        } else if before.len() < at && word_before.starts_with('&') {
-            Some(Loss::Anchor)
-        } else {
-            let is_cut = after.starts_with([' ', '\t']) && after.trim_start_matches([' ', '\t']).starts_with('#');
-            is_cut.then_some(Loss::Comment)
         }
     }
 }
 
-/// The first reading: the tree, and the type of each scalar.
+/// Reads the tree, and the type of each scalar.
 #[derive(Clone, Copy)]
 struct Shape {
     depth: usize,
@@ -302,7 +319,7 @@ impl<'de> Visitor<'de> for Shape {
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Node, E> {
-        typed(value)
+        Ok(Node::from_text(0, value))
     }
 
     fn visit_unit<E>(self) -> Result<Node, E> {
@@ -332,64 +349,5 @@ impl<'de> Visitor<'de> for Shape {
     fn visit_enum<A: EnumAccess<'de>>(self, input: A) -> Result<Node, A::Error> {
         let (_, content) = input.variant::<String>()?;
         Ok(Node { loss: Some(Loss::Tag), ..content.newtype_variant_seed(self)? })
-    }
-}
-
-/// The second reading: the text and offset of each scalar in a tree that is already known.
-struct Words<'a> {
-    node: &'a mut Node,
-    source: &'a str,
-}
-
-impl<'de> DeserializeSeed<'de> for Words<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
-        match self.node.data {
-            Data::Scalar(..) => input.deserialize_str(self),
-            Data::List(_) => input.deserialize_seq(self),
-            Data::Map(_) => input.deserialize_map(self),
-        }
-    }
-}
-
-impl<'de> Visitor<'de> for Words<'_> {
-    type Value = ();
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("the same YAML as before")
-    }
-
-    fn visit_borrowed_str<E: de::Error>(self, value: &'de str) -> Result<(), E> {
-        let offset = (value.as_ptr() as usize).wrapping_sub(self.source.as_ptr() as usize);
-        let is_there = self.source.get(offset..).is_some_and(|rest| rest.starts_with(value));
-        self.node.offset = (is_there && !value.is_empty()).then_some(offset);
-        self.visit_str(value)
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<(), E> {
-        if let Data::Scalar(text, _) = &mut self.node.data {
-            value.clone_into(text);
-        }
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<(), A::Error> {
-        if let Data::List(items) = &mut self.node.data {
-            for node in items {
-                input.next_element_seed(Words { node, source: self.source })?;
-            }
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<(), A::Error> {
-        if let Data::Map(entries) = &mut self.node.data {
-            let source = self.source;
-            for (key, value) in entries {
-                input.next_entry_seed(Words { node: key, source }, Words { node: value, source })?;
-            }
-        }
-        Ok(())
     }
 }
