@@ -26,6 +26,7 @@ mod init;
 mod kit;
 mod layers;
 mod ledger;
+mod libraries;
 mod limits;
 #[cfg(feature = "lsp")]
 mod lsp;

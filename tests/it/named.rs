@@ -116,7 +116,7 @@ fn the_checks_that_read_small_files() {
         ("coverage", "other", "", "error"),
         ("coverage", "lcov.info", "", "error"),
         ("coverage", "lcov.info", "SF:a\nDA:1,1\nDA:2,0\nend_of_record\nSF:a\nDA:2,4\nend_of_record\n", "passed"),
-        ("coverage", "coverage.xml", r#"<coverage line-rate="1" lines-covered="0" lines-valid="0">"#, "error"),
+        ("coverage", "coverage.xml", r#"<coverage line-rate="1" lines-covered="0" lines-valid="0"/>"#, "error"),
         ("no-critical-review", "other", "", "error"),
         ("no-critical-review", "a.sarif", "{", "error"),
         ("no-critical-review", "a.sarif", r#"{"runs": []}"#, "error"),
