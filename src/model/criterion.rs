@@ -1,6 +1,6 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{Check, IdRef, Keys, Role, Support};
+use super::{Check, DoubtCode, IdRef, Keys, Role, Support};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -56,6 +56,7 @@ pub struct CriterionOptions {
     pub is_exact: bool,
     pub no_pipefail: bool,
     pub allows_empty: bool,
+    pub allowed_doubts: Vec<DoubtCode>,
     /// The named check that it stands for.
     pub uses: Option<String>,
 }
@@ -84,6 +85,7 @@ impl CriterionOptions {
             is_exact: keys.is_set("exact"),
             no_pipefail: keys.flag("pipefail") == Some(false),
             allows_empty: keys.is_set("allow-empty"),
+            allowed_doubts: keys.strings("allow").iter().filter_map(|code| DoubtCode::named(code)).collect(),
             uses: keys.string("use"),
         }
     }

@@ -78,6 +78,15 @@ const JOURNEYS: Choices = &[
 ];
 pub const KINDS: Choices = &[&["requirement"], &["reference"], &["risk"], &["anti-pattern"], &["other"]];
 const JUDGES: Choices = &[&["human", "founder_confirm"], &["agent", "agent_self_check"], &["visual", "visual_render"]];
+const ALLOWANCES: Choices = &[
+    &["printed-failure"],
+    &["unchecked-error"],
+    &["swallowed-failure"],
+    &["cannot-fail"],
+    &["self-match"],
+    &["missing-folder"],
+    &["old-report"],
+];
 const RUN: &[&str] = &["run"];
 
 #[rustfmt::skip]
@@ -106,6 +115,7 @@ pub const CRITERION: &[Key] = &[
     key("exact", Shape::Flag, "Compares output exactly, including colour codes, line endings and trailing white space."),
     key("pipefail", Shape::Flag, "Set this to false to let only the last command of a pipeline decide whether the pipeline fails."),
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
+    key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion."),
     key("run", Shape::Verbatim, "Runs a shell command. Passes if the exit code and the output are as expected."),
     of(RUN, "exit", Shape::Count(255), "The exit code that the command must return. The default is 0."),
     of(RUN, "stdin", Shape::Output, "The text to send to the command's standard input."),
@@ -209,6 +219,7 @@ pub const POLICY: &[Key] = &[
     key("min-score", Shape::Number, "The lowest score, from 0 to 1, that the gate accepts."),
     key("approval", Shape::Choice(&[&["required"], &["optional"]]), "With `required`, the gate blocks until a person has approved the spec."),
     key("proven", Shape::Flag, "Makes the gate run `prove` too, and reject criteria that cannot fail."),
+    key("doubts", Shape::Choice(&[&["note"], &["revise"]]), "With `revise`, a `must` or `pitfall` that passes with a doubt is left to mend. The default is `note`."),
     key("agent-force", Shape::Flag, "Allows an agent to force `done` through the MCP server."),
     key("max-iterations", Shape::Count(1000), "How many attempts in a row may make no progress before the gate says `block`. The default is 5."),
 ];

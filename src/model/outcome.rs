@@ -1,6 +1,6 @@
 //! What became of a test.
 
-use super::{Fault, Status};
+use super::{Doubt, Fault, Status};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +11,8 @@ pub struct Outcome {
     pub message: String,
     /// What went wrong, step by step.
     pub faults: Vec<Fault>,
+    /// Reasons to distrust it, where it passed.
+    pub doubts: Vec<Doubt>,
     pub duration: Duration,
     /// The temporary folder, where `--keep` kept it.
     pub kept: Option<PathBuf>,

@@ -85,6 +85,7 @@ pub struct Policy {
     pub min_score: Option<f64>,
     pub needs_approval: bool,
     pub needs_proof: bool,
+    pub doubts_need_revision: bool,
     pub agent_may_force: bool,
     pub max_iterations: Option<u64>,
 }
@@ -100,6 +101,7 @@ impl Policy {
             min_score: keys.number("min-score"),
             needs_approval: keys.text("approval") == Some("required"),
             needs_proof: keys.is_set("proven"),
+            doubts_need_revision: keys.text("doubts") == Some("revise"),
             agent_may_force: keys.is_set("agent-force"),
             max_iterations: keys.count("max-iterations"),
         }

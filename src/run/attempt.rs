@@ -21,13 +21,18 @@ pub fn run(test: &Test, prepared: &Prepared, resources: &Resources, shared: &Sha
         faults.insert(0, Cause::Cycle.into());
     }
     let mut outcome = Outcome::of(faults);
-    if outcome.status.is_red() {
+    let is_red = outcome.status.is_red();
+    if !is_red {
+        outcome.doubts = context.take_doubts();
+        outcome.doubts.retain(|doubt| !test.criterion.options.allowed_doubts.contains(&doubt.code));
+    }
+    if is_red || !outcome.doubts.is_empty() {
         context.secrets.add_all(&resources.options.environment);
         context.secrets.mask_outcome(&mut outcome);
-        if resources.options.keep && !resources.options.cancel.is_set() {
-            context.scratch.keep();
-            outcome.kept = Some(context.temporary_folder());
-        }
+    }
+    if is_red && resources.options.keep && !resources.options.cancel.is_set() {
+        context.scratch.keep();
+        outcome.kept = Some(context.temporary_folder());
     }
     outcome
 }

@@ -1,18 +1,19 @@
 //! The place in which a criterion runs: its folder, its variables and its files.
 
 use super::nesting;
+use super::once::locked;
 use super::resources::{Prepared, Resources};
 use super::secrets::Secrets;
 use super::shell::{Launcher, ShellContext};
 use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
-use crate::model::{Fault, Figure, Interpreter, Role, Script, Support, Test};
+use crate::model::{Doubt, Fault, Figure, Interpreter, Role, Script, Support, Test};
 use crate::sys::Port;
 use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 pub struct AttemptContext {
@@ -29,6 +30,7 @@ pub struct AttemptContext {
     /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
     own_folder: OnceLock<Option<Scratch>>,
     ports: Vec<Port>,
+    doubts: Mutex<Vec<Doubt>>,
 }
 
 impl AttemptContext {
@@ -56,6 +58,7 @@ impl AttemptContext {
             scratch,
             own_folder: OnceLock::new(),
             ports: Vec::new(),
+            doubts: Mutex::default(),
         };
         let temporary = context.temporary_folder();
         context.set("SPECRUN_ROOT", &*test.root);
@@ -103,6 +106,15 @@ impl AttemptContext {
     pub fn export(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.secrets.add(name, &value.as_ref().to_string_lossy());
         self.shell.environment.set(name, value);
+    }
+
+    /// Notes a reason to distrust a pass. It is dropped if the criterion fails, or allows it.
+    pub fn doubt(&self, doubt: Doubt) {
+        locked(&self.doubts).push(doubt);
+    }
+
+    pub fn take_doubts(&self) -> Vec<Doubt> {
+        std::mem::take(&mut locked(&self.doubts))
     }
 
     pub fn fill(&self, text: &str) -> String {

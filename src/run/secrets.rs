@@ -118,6 +118,7 @@ impl Secrets {
 
     pub fn mask_outcome(&self, outcome: &mut Outcome) {
         self.mask(&mut outcome.message);
+        outcome.doubts.iter_mut().for_each(|doubt| self.mask(&mut doubt.message));
         outcome.faults.iter_mut().for_each(|fault| self.mask_fault(fault));
     }
 
