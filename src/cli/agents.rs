@@ -3,10 +3,9 @@
 use super::console::Console;
 use super::flags::Acting;
 use super::hosts::{Host, INSTRUCTIONS};
-use crate::model::text::quote;
 use crate::model::{Result, encoding::decode};
 use crate::ops::goal::{self, GoalRequest, Prepared};
-use crate::ops::hook::{self, Held, Stop};
+use crate::ops::hook::{self, Session, Stop, Unmet};
 use crate::project::Workspace;
 use crate::report::style::View;
 use crate::report::{self, lint};
@@ -129,46 +128,66 @@ fn folders(event: &Value) -> Vec<PathBuf> {
     [PathBuf::from(".")].into_iter().chain(from_host.filter(|_| !is_nested)).chain(from_event).collect()
 }
 
+/// For an agent that the goal is not for, such as a reviewer.
+fn is_hook_off() -> bool {
+    std::env::var_os("SPECRUN_HOOK").is_some_and(|value| value == "off")
+}
+
+fn session(event: &Value) -> Session {
+    Session::new(Host::session_of(event))
+}
+
+fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
+    crate::sys::catch_signals();
+    let (event, log) = (read_event(), |text: &str| drop(writeln!(std::io::stderr(), "{text}")));
+    let tell = |text: String| {
+        log(&text);
+        host.tell(&text)
+    };
+    // Cursor says so when it is the person who stopped the agent.
+    if host == Host::Cursor && event["status"] == "aborted" {
+        return None;
+    } else if is_hook_off() {
+        return tell(report::goal::unchecked(&hook::open_objective(&folders(&event))?, view));
+    }
+    match hook::stop(&folders(&event), &session(&event), deadline) {
+        Stop::Held { objective, why: Unmet::Verdict(report) } => {
+            Some(host.hold(&report::goal::revise(&objective, &report, view)))
+        }
+        Stop::Held { objective, why: Unmet::Trouble(problems) } => {
+            Some(host.hold(&report::goal::trouble(&objective, &problems, view)))
+        }
+        Stop::Released { objective, why: Unmet::Verdict(report) } => {
+            tell(report::goal::blocked(&objective, &report, view))
+        }
+        Stop::Released { objective, why: Unmet::Trouble(problems) } => {
+            tell(report::goal::stuck(&objective, &problems, view))
+        }
+        Stop::Met { objective, report } => {
+            let remarks = report::goal::remarks(&report, view);
+            let (has_remarks, text) = (!remarks.is_empty(), report::goal::met(&objective, remarks, &report, view));
+            log(&text);
+            host.tell(&text).filter(|_| has_remarks)
+        }
+        Stop::NoGoal => None,
+    }
+}
+
+fn progress(host: Host) -> Option<Value> {
+    let event = read_event();
+    if is_hook_off() {
+        return None;
+    }
+    let goal = hook::progress(&folders(&event), &session(&event))?.goal??;
+    Some(host.remind(&report::goal::reminder(&goal)))
+}
+
 pub fn hook(command: HookCommand, console: &Console) -> Result<u8> {
     let view = View { has_colour: false, ..console.view.clone() };
     let answer = match command {
         HookCommand::Install { host, instructions } => return install(host.agent, instructions, console),
-        HookCommand::Progress(host) => hook::progress(&folders(&read_event()))
-            .and_then(|report| report.goal?)
-            .map(|goal| host.agent.remind(&report::goal::reminder(&goal))),
-        HookCommand::Stop { host, deadline } => {
-            crate::sys::catch_signals();
-            let (event, tell) = (read_event(), |text: String| drop(writeln!(std::io::stderr(), "{text}")));
-            // Cursor says so when it is the person who stopped the agent.
-            let is_aborted = host.agent == Host::Cursor && event["status"] == "aborted";
-            match if is_aborted {
-                Stop::NoGoal
-            } else {
-                hook::stop(&folders(&event), deadline.unwrap_or(host.agent.deadline()))
-            } {
-                Stop::Held { objective, why: Held::Revise(report) } => {
-                    Some(host.agent.hold(&report::goal::revise(&objective, &report, &view)))
-                }
-                Stop::Held { objective, why: Held::Trouble(problems) } => {
-                    Some(host.agent.hold(&report::goal::trouble(&objective, &problems, &view)))
-                }
-                Stop::Released(left) => {
-                    tell(format!(
-                        "specrun: the goal is not met, and needs a person:\n{}",
-                        left.iter().map(|line| view.plain(line)).collect::<Vec<_>>().join("\n")
-                    ));
-                    None
-                }
-                Stop::Met(specs) => {
-                    tell("specrun: the goal is met.".to_owned());
-                    for spec in specs {
-                        tell(format!("`specrun done {}` marks it as done.", quote(&view.path(&spec))));
-                    }
-                    None
-                }
-                Stop::NoGoal => None,
-            }
-        }
+        HookCommand::Progress(host) => progress(host.agent),
+        HookCommand::Stop { host, deadline } => stop(host.agent, deadline.unwrap_or(host.agent.deadline()), &view),
     };
     // A hook always exits 0, even when nobody reads its answer.
     let _ = writeln!(std::io::stdout(), "{}", answer.unwrap_or(json!({})));

@@ -62,6 +62,16 @@ impl Host {
         }
     }
 
+    /// Lets the agent stop, with words for the person. Cursor's stop hook has no field for them.
+    pub fn tell(self, message: &str) -> Option<Value> {
+        (self != Self::Cursor).then(|| json!({"systemMessage": message}))
+    }
+
+    /// The id of the agent's conversation. Cursor has its own name for it.
+    pub fn session_of(event: &Value) -> Option<&str> {
+        event["session_id"].as_str().or(event["conversation_id"].as_str())
+    }
+
     pub fn remind(self, text: &str) -> Value {
         match self {
             Self::Cursor => json!({"additional_context": text}),

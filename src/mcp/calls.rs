@@ -40,8 +40,13 @@ impl Call {
     }
 
     fn show(&self, report: Report, for_people: fn(&Report, &View) -> String) -> Answer {
-        let text = for_people(&report, &self.view);
+        let text = self.text(&report, for_people);
         Answer::new(report, text)
+    }
+
+    fn text(&self, report: &Report, for_people: fn(&Report, &View) -> String) -> String {
+        let text = for_people(report, &self.view);
+        report::goal::doubts(report, &text, &self.view).iter().fold(text, |text, doubt| text + doubt + "\n")
     }
 
     fn show_records(&self, entries: &[Entry], lines: &[String]) -> Answer {
@@ -71,7 +76,8 @@ pub fn run(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answ
     let filter = Filter { tags: tag, covers, wakes_pending: pending, ..Filter::default() };
     let request = Request { arguments: paths, filter, only_failed: failed, records: record, ..Request::default() };
     let options = Options { fail_fast, keep, ..call.options(jobs) };
-    Ok(call.show(ops::run(&call.workspace, &request, options, observe)?, human::render))
+    let report = ops::run(&call.workspace, &request, options, observe)?;
+    Ok(Answer { brief: Some(call.text(&report, human::ending)), ..call.show(report, human::render) })
 }
 
 pub fn gate(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answer> {

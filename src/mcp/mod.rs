@@ -3,7 +3,9 @@
 mod answer;
 mod arguments;
 mod calls;
+mod large;
 mod progress;
+mod size;
 mod tools;
 
 use crate::model::{Error, Result};
@@ -107,14 +109,14 @@ impl ServerHandler for Server {
         let turn = if tool.only_reads { None } else { Some(Arc::clone(&self.turn).lock_owned().await) };
         let cancel = Cancel::lagging(&self.closing, Duration::ZERO);
         if context.ct.is_cancelled() || cancel.is_set() {
-            return Ok(Answer::cancelled().into_result().into());
+            return Ok(Answer::cancelled().into_result(tool.advice).into());
         }
         let (sender, mut notices) = mpsc::unbounded_channel();
         let (mut progress, own) = (Progress::new(context.meta.get_progress_token(), sender), cancel.clone());
         let work = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let arguments = request.arguments.unwrap_or_default();
-            calls::answer(tool.work, arguments, own, &mut |event| progress.observe(event)).into_result()
+            calls::answer(tool.work, arguments, own, &mut |event| progress.observe(event)).into_result(tool.advice)
         });
         // The channel closes when the work ends, so every notice goes out before the result.
         let relay = async {

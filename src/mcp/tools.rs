@@ -12,6 +12,8 @@ pub struct Tool {
     pub work: Work,
     /// It runs no criterion and writes nothing.
     pub only_reads: bool,
+    /// How to ask for what a large result leaves out.
+    pub advice: &'static str,
     description: &'static str,
     input: fn() -> JsonObject,
     /// The fields of the JSON report that it gives, beside those that all give.
@@ -22,6 +24,8 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "list_criteria",
         work: calls::list,
+        advice: "For the rest, name fewer criteria with `paths` (a file, PATH::ID or PATH::PREFIX*), `tag` or `covers`. \
+            `specrun list --format json` prints it all.",
         only_reads: true,
         description: "List the requirements and their acceptance criteria, and run nothing. Each criterion has a \
             `name` (PATH::ID) that the other tools take, and the file and line at which to read it.",
@@ -31,6 +35,8 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "run_criteria",
         work: calls::run,
+        advice: "For the rest, name fewer criteria with `paths` (a file, PATH::ID or PATH::PREFIX*), `tag` or `covers`. \
+            `specrun --format json` prints it all.",
         only_reads: false,
         description: "Run criteria, and give each one's status, with the command, diff and output of each failure. \
             Use it while you work, and mend the code, not the criterion. A failure is a result and no tool error, so \
@@ -41,6 +47,7 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "report_criteria",
         work: calls::attest,
+        advice: "Send fewer results in one call. `specrun log --format json` prints every record.",
         only_reads: false,
         description: "Record your findings on criteria that a judge must check (status `manual`), after you have \
             carried out their steps. A finding counts until the files that it is about change. A criterion that can \
@@ -52,6 +59,8 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "lint",
         work: calls::lint,
+        advice: "For the rest, mend these and call again, or name fewer specs with `paths`. \
+            `specrun lint --format json` prints it all.",
         only_reads: true,
         description: "List the gaps in specs, such as a requirement that no criterion checks or a criterion that \
             cannot fail, and run nothing. Use it after you write criteria, and before you write code.",
@@ -61,6 +70,8 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "gate",
         work: calls::gate,
+        advice: "For the rest, mend these and call again, or name fewer specs with `paths`. \
+            `specrun gate --format json` prints it all.",
         only_reads: false,
         description: "Run specs afresh, and say whether they are done. The verdict is `accept` (call mark_done), \
             `revise` (work through `fixes`, then ask again) or `block` (stop, and tell the user what needs a \
@@ -71,6 +82,8 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "mark_done",
         work: calls::done,
+        advice: "For the rest, mend these and call again, or name fewer specs with `paths`. \
+            `specrun gate --format json` prints it all.",
         only_reads: false,
         description: "Run the gate, and on `accept` mark the specs as done and close the goal. Any other verdict is \
             a tool error that lists what is left, and counts as one of a limited number of attempts, so ask `gate` \
@@ -81,6 +94,7 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "goal",
         work: calls::goal,
+        advice: "`specrun goal show --format json` prints all of the goal, and `specrun lint --format json` all gaps.",
         only_reads: false,
         description: "Show the open goal and what was left at its last attempt, or set one. `set` pins specs as they \
             are now, or an objective with commands that must pass; loosening them then needs a person. Only a person \
@@ -100,8 +114,9 @@ impl Tool {
     /// It names the fields that an agent acts on, and is open to others, since the report may gain some.
     fn output(&self) -> JsonObject {
         const ALWAYS: [&str; 4] = ["version", "criteria", "ids", "diagnostics"];
+        const IF_LARGE: [&str; 2] = ["counts", "omitted"];
         let mut fields = report_fields();
-        fields.retain(|name, _| ALWAYS.iter().chain(self.fields).any(|own| own == name));
+        fields.retain(|name, _| ALWAYS.iter().chain(&IF_LARGE).chain(self.fields).any(|own| own == name));
         rmcp::model::object(json!({"type": "object", "properties": fields, "required": ALWAYS}))
     }
 }
@@ -117,6 +132,12 @@ fn report_fields() -> JsonObject {
     let left = list("What was left at the last attempt", json!({"of": text, "message": text}));
     rmcp::model::object(json!({
         "version": {"type": "integer", "const": VERSION},
+        "counts": {"type": "object", "description": "In a large result: the criteria of each status, and each list's full length"},
+        "omitted": {
+            "type": "object",
+            "description": "In a large result: what was left out, and how to ask for it",
+            "properties": {"entries": {"type": "object"}, "shortened": number, "advice": text},
+        },
         "criteria": list(
             "The criteria; they have a status where they were run",
             json!({"name": text, "file": text, "line": number, "text": text, "level": text, "check": text,

@@ -2,8 +2,8 @@
 
 use super::style::{BOLD, DIM, View};
 use super::{failure, gate, human};
-use crate::model::text::{clip, count};
-use crate::model::{Diagnostic, GoalView, Report};
+use crate::model::text::{clip, count, quote};
+use crate::model::{Diagnostic, Doubt, GoalView, Report, Test};
 use std::fmt::Write;
 
 /// Hosts cut a longer answer, or move it to a file.
@@ -30,16 +30,29 @@ pub fn show(report: &Report, view: &View) -> String {
     text + &human::notices(report, view)
 }
 
-/// The parts that fit, in order, between the objective and the rule.
-fn fitted(opening: &str, objective: &str, parts: Vec<String>) -> String {
+/// The parts that fit, in order, between the objective and the closing words.
+fn fitted(opening: &str, objective: &str, parts: Vec<String>, closing: &str) -> String {
     let mut text = format!("{opening} {}\n\n", clip(objective, 1000));
     let fitting = parts.iter().map(|part| clip(part, 1500)).take_while(|part| {
-        let fits = text.len() + part.len() + RULE.len() + 60 < LONGEST_REASON;
+        let fits = text.len() + part.len() + closing.len() + 60 < LONGEST_REASON;
         text.extend([part, "\n"].into_iter().filter(|_| fits));
         fits
     });
     let omitted = parts.len() - fitting.count();
-    text + &if omitted > 0 { format!("… and {omitted} more.\n") } else { String::new() } + "\n" + RULE
+    text + &if omitted > 0 { format!("… and {omitted} more.\n") } else { String::new() } + "\n" + closing
+}
+
+/// Each doubt with its line and its cure, unless the text that is `shown` has it already.
+pub fn doubts(report: &Report, shown: &str, view: &View) -> Vec<String> {
+    let all = report.results().flat_map(|(test, outcome)| outcome.doubts.iter().map(move |doubt| (test, doubt)));
+    let describe = |(test, doubt): (&Test, &Doubt)| {
+        let place = view.place(&test.spec.location, doubt.line);
+        let (message, hint) = (view.plain(&doubt.message), view.plain(&doubt.hint));
+        let is_shown = shown.contains(&message) && shown.contains(&hint);
+        let (name, code) = (view.plain(&test.name), doubt.code.name());
+        (!is_shown).then(|| format!("{name} passed with a doubt ({code}, {place}): {message}\n  {hint}"))
+    };
+    all.filter_map(describe).collect()
 }
 
 pub fn revise(objective: &str, report: &Report, view: &View) -> String {
@@ -54,7 +67,8 @@ pub fn revise(objective: &str, report: &Report, view: &View) -> String {
     parts.extend(failures.map(|(test, outcome)| {
         format!("\n{}\n{}", test.name, failure::indented(&failure::details(test, outcome, view), "  ").trim_end())
     }));
-    fitted("The pinned goal is not met yet:", objective, parts)
+    parts.extend(doubts(report, &parts.concat(), view));
+    fitted("The pinned goal is not met yet:", objective, parts, RULE)
 }
 
 pub fn trouble(objective: &str, problems: &[Diagnostic], view: &View) -> String {
@@ -62,6 +76,7 @@ pub fn trouble(objective: &str, problems: &[Diagnostic], view: &View) -> String 
         "The gate has no verdict yet for the pinned goal:",
         objective,
         problems.iter().map(|problem| super::diagnostics::render(problem, view)).collect(),
+        RULE,
     )
 }
 
@@ -69,5 +84,56 @@ pub fn reminder(goal: &GoalView) -> String {
     let parts = ["When it was last checked, this was left:".to_owned()]
         .into_iter()
         .chain(goal.left.iter().map(|fix| format!("- {}", fix.message)));
-    fitted("Ten tool calls have brought no criterion to pass. The pinned goal is:", &goal.objective, parts.collect())
+    fitted(
+        "Ten tool calls have brought no criterion to pass. The pinned goal is:",
+        &goal.objective,
+        parts.collect(),
+        RULE,
+    )
+}
+
+/// What a person should know of a verdict, beside what is left to do.
+pub fn remarks(report: &Report, view: &View) -> Vec<String> {
+    let doubts = doubts(report, "", view);
+    // With a goal there always is a baseline, and a doubt is told in full below.
+    let is_doubt =
+        |note: &str| report.outcomes.iter().flat_map(|each| &each.doubts).any(|doubt| note.contains(&doubt.message));
+    let notes = report
+        .gate
+        .iter()
+        .flat_map(|gate| &gate.notes)
+        .filter(|note| !note.starts_with("Baseline:") && !is_doubt(note));
+    let waivers =
+        report.waivers.iter().map(|waiver| format!("{} is waived by {}: {}", waiver.of, waiver.by, waiver.reason));
+    notes.cloned().chain(waivers).map(|line| view.plain(&line)).chain(doubts).collect()
+}
+
+pub fn met(objective: &str, remarks: Vec<String>, report: &Report, view: &View) -> String {
+    let specs: Vec<String> = report
+        .specs
+        .iter()
+        .filter(|spec| spec.is_on_disk())
+        .map(|spec| quote(&view.path(&spec.location)).to_string())
+        .collect();
+    let command = format!("`specrun done {}` marks it as done.", clip(&specs.join(" "), 1000));
+    let closing = if specs.is_empty() { "The goal is closed." } else { &command };
+    fitted("specrun: the goal is met:", &view.plain(objective), remarks, closing).replace("\n\n\n", "\n")
+}
+
+pub fn blocked(objective: &str, report: &Report, view: &View) -> String {
+    let fixes = report.gate.iter().flat_map(|gate| &gate.fixes).map(|fix| view.plain(&fix.message));
+    released(objective, fixes.chain(remarks(report, view)).collect(), view)
+}
+
+pub fn stuck(objective: &str, problems: &[Diagnostic], view: &View) -> String {
+    released(objective, problems.iter().map(|problem| super::diagnostics::render(problem, view)).collect(), view)
+}
+
+fn released(objective: &str, left: Vec<String>, view: &View) -> String {
+    let closing = "The goal stays open. `specrun gate` shows what is left.";
+    fitted("specrun: the goal is not met, and needs a person:", &view.plain(objective), left, closing)
+}
+
+pub fn unchecked(objective: &str, view: &View) -> String {
+    format!("specrun: SPECRUN_HOOK is off, so the open goal was not checked: {}", view.plain(&clip(objective, 1000)))
 }

@@ -3,12 +3,13 @@
 //! So writers never meet, a record is there whole or not at all, two branches merge without a conflict, and a record
 //! that was edited or cut no longer fits its name.
 
-use super::record::{Record, VERSION};
-use super::{FOLDER, cache};
+use super::record::{Act, Record, VERSION};
+use super::{FOLDER, backup, cache};
 use crate::model::text::digest;
 use crate::model::{Code, Diagnostic, Error, Result, locate};
 use crate::policy::form::canonical_json;
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
@@ -45,8 +46,8 @@ fn folder(root: &Path) -> PathBuf {
     root.join(FOLDER).join("ledger")
 }
 
-fn names(root: &Path) -> std::io::Result<Vec<String>> {
-    let entries = match std::fs::read_dir(folder(root)) {
+fn names(folder: &Path) -> std::io::Result<Vec<String>> {
+    let entries = match std::fs::read_dir(folder) {
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries?,
     };
@@ -57,6 +58,29 @@ fn names(root: &Path) -> std::io::Result<Vec<String>> {
     names.retain(|name| !name.starts_with('.') && !name.ends_with('~'));
     names.sort();
     Ok(names)
+}
+
+/// The name of each copy in the backup, with its file.
+fn copies(root: &Path) -> BTreeMap<String, PathBuf> {
+    let Some(folder) = backup::folder(root) else { return BTreeMap::new() };
+    names(&folder).unwrap_or_default().into_iter().map(|name| (name.clone(), folder.join(name))).collect()
+}
+
+/// Keeps every goal and its end, so that tidying brings back none that is over, and the attempts at the open one.
+fn back_up(root: &Path, entry: &Entry) -> std::io::Result<()> {
+    let Some(folder) = backup::folder(root) else { return Ok(()) };
+    let (names, file) = (names(&folder)?, root.join(entry.path()));
+    let is_goal_open =
+        names.iter().rfind(|name| name.contains("-goal-")).is_some_and(|name| !name.contains("-goal-end-"));
+    match entry.record.act {
+        Act::Goal(_) | Act::GoalEnd(_) => {
+            backup::copy(&file, &folder)?;
+            let mut attempts = names.iter().filter(|name| name.contains("-attempt-"));
+            attempts.try_for_each(|name| std::fs::remove_file(folder.join(name)))
+        }
+        Act::Attempt(_) if is_goal_open => backup::copy(&file, &folder),
+        _ => Ok(()),
+    }
 }
 
 fn name_for(time: &str, kind: &str, content: &str) -> String {
@@ -98,23 +122,25 @@ impl Ledger {
         if reach == Reach::Nothing {
             return ledger;
         }
-        let mut complain = |name: &str, text: &str, (line, cause): (usize, String)| {
+        let mut complain = |file: &Path, text: &str, (line, cause): (usize, String)| {
             let hint = "restore it from git, or have a person remove it; until then no attestation counts, and the gate blocks";
             let mut warning =
                 [Diagnostic::warning(Code::Ledger, line, format!("this record cannot be read: {cause}")).hint(hint)];
-            locate(&mut warning, &format!("{FOLDER}/ledger/{name}"), &folder(root).join(name), text);
+            locate(&mut warning, &file.strip_prefix(root).unwrap_or(file).to_string_lossy(), file, text);
             ledger.damage.extend(warning);
         };
-        let names = names(root).map_err(|cause| complain("", "", (1, cause.to_string()))).unwrap_or_default();
+        let (folder, mut files) = (folder(root), copies(root));
+        let names = names(&folder).map_err(|cause| complain(&folder, "", (1, cause.to_string()))).unwrap_or_default();
+        files.extend(names.into_iter().map(|name| (name.clone(), folder.join(name))));
         let mut entries = Vec::new();
-        for name in names
+        for (name, file) in files
             .iter()
-            .filter(|name| reach == Reach::All || !(name.contains("-results-") || name.contains("-attempt-")))
+            .filter(|(name, _)| reach == Reach::All || !(name.contains("-results-") || name.contains("-attempt-")))
         {
-            let bytes = crate::project::tree::searchable(&folder(root).join(name));
+            let bytes = crate::project::tree::searchable(file);
             let text = bytes.as_deref().map(String::from_utf8_lossy).unwrap_or_default();
             let entry = bytes.as_ref().map_err(|cause| (1, cause.to_string())).and_then(|_| Entry::parse(name, &text));
-            entries.extend(entry.map_err(|problem| complain(name, &text, problem)));
+            entries.extend(entry.map_err(|problem| complain(file, &text, problem)));
         }
         Self { entries, ..ledger }
     }
@@ -125,7 +151,8 @@ impl Ledger {
             let stamp = name.get(..22).filter(|stamp| stamp.is_ascii())?;
             format!("{}.{}", &stamp[..15], &stamp[15..]).parse::<jiff::Timestamp>().ok()
         };
-        let newest = names(root).unwrap_or_default().iter().rev().find_map(time);
+        let names = names(&folder(root)).unwrap_or_default();
+        let newest = names.iter().rev().find_map(time).max(copies(root).keys().rev().find_map(time));
         let after = newest.and_then(|newest| newest.checked_add(jiff::SignedDuration::from_micros(1)).ok());
         after.map(|after| format!("{after:.6}")).unwrap_or_default().max(crate::sys::now())
     }
@@ -147,7 +174,19 @@ impl Ledger {
         let file = root.join(entry.path());
         cache::write_atomically(root, &file, text.as_bytes(), true)
             .map_err(|cause| Error::io("write", &file, cause))?;
+        // A sandbox may close the git directory to writers, and the record stands all the same.
+        let _ = back_up(root, &entry);
         Ok(entry)
+    }
+
+    /// Backs up the open goal and its attempts, where whoever pinned it did not or could not.
+    pub fn back_up_goal(root: &Path, goal: &Entry) {
+        if backup::folder(root).is_some_and(|folder| !folder.join(format!("{}.json", goal.name)).exists()) {
+            let entries = Self::open(root, Reach::All).entries;
+            let is_attempt = |entry: &&Entry| entry.name > goal.name && matches!(entry.record.act, Act::Attempt(_));
+            let _ =
+                [goal].into_iter().chain(entries.iter().filter(is_attempt)).try_for_each(|entry| back_up(root, entry));
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! What specrun keeps under `.specrun/`: the ledger, which is committed, and the cache, which is not.
 
+mod backup;
 pub mod cache;
 mod ledger;
 mod record;
 
+pub use backup::Backups;
 pub use ledger::{Entry, Ledger, Reach, evidence_file, keep_evidence};
 pub use record::*;
 

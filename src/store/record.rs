@@ -147,6 +147,9 @@ pub struct Attempt {
     #[serde(default)]
     pub fixes: Vec<String>,
     pub stalled: bool,
+    /// A digest of the id that the host gave the agent's session, where its stop hook made the attempt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
     pub results: Vec<TestResult>,
 }
 

@@ -5,11 +5,11 @@ use crate::model::{Check, Error, Fix, GoalView, Level, Report, Result};
 use crate::ops::actor::{Actor, masked, substantial};
 pub use crate::ops::baseline::open_goal::find;
 use crate::ops::baseline::{review::Baselines, since::uncommitted};
-use crate::ops::run::report_of;
+use crate::ops::run::lint;
 use crate::ops::targets::{by_root, refuse_invalid};
 use crate::plan::{self, History, Survey};
 use crate::policy::can_fail;
-use crate::project::{Chosen, Selection, Workspace};
+use crate::project::{Chosen, Workspace};
 use crate::store::{Act, Entry, Goal, GoalEnd, Reach};
 use crate::tools::git::Git;
 use std::collections::BTreeSet;
@@ -61,15 +61,8 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
     refuse_invalid(chosen.iter().map(|each| &each.spec).chain(&own).chain(project.all_specs()?))?;
 
     let survey = Survey::new(&chosen);
-    let findings = survey.findings();
-    if !findings.gaps.is_empty() {
-        let report = report_of(&Selection { chosen: chosen.clone(), ..Selection::default() }, Vec::new());
-        return Ok(Prepared::HasGaps(Box::new(Report {
-            gaps: Some(findings.gaps),
-            diagnostics: findings.diagnostics,
-            waivers: findings.waivers,
-            ..report
-        })));
+    if !survey.findings().gaps.is_empty() {
+        return Ok(Prepared::HasGaps(Box::new(lint(workspace, &request.arguments)?)));
     }
     let concerned: Vec<_> = chosen.iter().flat_map(|each| survey.coverage(&project).concerning(&each.spec)).collect();
     chosen.extend(own.clone().map(|spec| Chosen { project: Arc::clone(&project), spec, wanted: Vec::new() }));

@@ -1,6 +1,7 @@
 //! What the hooks of an agent's host are told.
 
 use super::goal;
+use crate::model::text::digest;
 use crate::model::{Diagnostic, Error, Report, Result, Verdict};
 use crate::ops::actor::Actor;
 use crate::ops::baseline::open_goal;
@@ -19,34 +20,51 @@ use std::time::{Duration, Instant};
 
 const CALLS_WITHOUT_PROGRESS: u64 = 10;
 
+/// One agent's conversation with its host. Each has its own attempts.
+#[derive(Clone, Debug, Default)]
+pub struct Session(Option<String>);
+
+impl Session {
+    /// Only a digest is kept, since the ledger is committed and the id may open the conversation.
+    pub fn new(id: Option<&str>) -> Self {
+        Self(id.filter(|id| !id.is_empty()).map(|id| digest(id)[..16].to_owned()))
+    }
+}
+
 pub enum Stop {
     NoGoal,
-    /// With the goal's specs, which `done` has yet to mark.
-    Met(Vec<PathBuf>),
+    /// `done` has yet to mark the report's specs.
+    Met {
+        objective: String,
+        report: Box<Report>,
+    },
     /// The goal stays open, and waits for a person.
-    Released(Vec<String>),
+    Released {
+        objective: String,
+        why: Unmet,
+    },
     Held {
         objective: String,
-        why: Held,
+        why: Unmet,
     },
 }
 
-pub enum Held {
-    Revise(Box<Report>),
+pub enum Unmet {
+    Verdict(Box<Report>),
     /// The gate could not give a verdict.
     Trouble(Vec<Diagnostic>),
 }
 
 /// Whether an agent that wants to stop may. `folders` are where the goal may be, the likeliest first.
-pub fn stop(folders: &[PathBuf], time_limit: Duration) -> Stop {
+pub fn stop(folders: &[PathBuf], session: &Session, time_limit: Duration) -> Stop {
     let deadline = Instant::now() + time_limit;
     let (mut roots, mut answer) = (BTreeSet::new(), Stop::NoGoal);
     // An easy goal in a repository of the agent's own making must not answer for the host's project.
     for history in folders.iter().filter_map(|folder| open_goal::find(folder, true)) {
         if roots.insert(history.project.root.to_path_buf()) {
-            match stop_at(&history, deadline, time_limit) {
+            match stop_at(&history, session, deadline, time_limit) {
                 held @ Stop::Held { .. } => return held,
-                _ if matches!(answer, Stop::Released(_)) => {}
+                _ if matches!(answer, Stop::Released { .. }) => {}
                 other => answer = other,
             }
         }
@@ -54,37 +72,45 @@ pub fn stop(folders: &[PathBuf], time_limit: Duration) -> Stop {
     answer
 }
 
-fn stop_at(history: &History, deadline: Instant, time_limit: Duration) -> Stop {
-    let objective = history.goal().map_or("The open goal".to_owned(), |(_, goal)| goal.objective.clone());
+/// The objective of the goal that `stop` would hold an agent to. It runs nothing.
+pub fn open_objective(folders: &[PathBuf]) -> Option<String> {
+    folders.iter().find_map(|folder| open_goal::find(folder, true)).as_ref().map(objective_of)
+}
+
+fn objective_of(history: &History) -> String {
+    history.goal().map_or("The open goal".to_owned(), |(_, goal)| goal.objective.clone())
+}
+
+fn stop_at(history: &History, session: &Session, deadline: Instant, time_limit: Duration) -> Stop {
+    let objective = objective_of(history);
     // A bug here must hold the agent, and a panic would end the hook with a code that lets it go.
-    let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| judge(history, deadline, time_limit)));
+    let judged =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| judge(history, session, deadline, time_limit)));
     match judged.unwrap_or_else(|_| Err(Error::Io("the gate crashed; run `specrun gate` to see why".to_owned()))) {
-        Ok(report) => match report.gate.as_ref().map(|gate| (gate.verdict, gate)) {
-            Some((Verdict::Accept, _)) => Stop::Met(
-                report.specs.iter().filter(|spec| spec.is_on_disk()).map(|spec| spec.location.to_path_buf()).collect(),
-            ),
-            Some((Verdict::Block, gate)) => Stop::Released(
-                gate.fixes.iter().map(|fix| fix.message.clone()).chain(gate.notes.iter().cloned()).collect(),
-            ),
-            _ => Stop::Held { objective, why: Held::Revise(Box::new(report)) },
+        Ok(report) => match report.gate.as_ref().map(|gate| gate.verdict) {
+            Some(Verdict::Accept) => Stop::Met { objective, report: Box::new(report) },
+            Some(Verdict::Block) => Stop::Released { objective, why: Unmet::Verdict(Box::new(report)) },
+            _ => Stop::Held { objective, why: Unmet::Verdict(Box::new(report)) },
         },
         Err(error) => {
             let problems = error.into_diagnostics();
-            match count_trouble(history, &problems) {
-                true => Stop::Released(problems.into_iter().map(|problem| problem.message).collect()),
-                false => Stop::Held { objective, why: Held::Trouble(problems) },
+            match count_trouble(history, session, &problems) {
+                true => Stop::Released { objective, why: Unmet::Trouble(problems) },
+                false => Stop::Held { objective, why: Unmet::Trouble(problems) },
             }
         }
     }
 }
 
-fn judge(history: &History, deadline: Instant, time_limit: Duration) -> Result<Report> {
+fn judge(history: &History, session: &Session, deadline: Instant, time_limit: Duration) -> Result<Report> {
     if history.goal().is_none() {
         return Err(Error::Invalid(history.ledger.damage.clone()));
     }
     let (root, arguments) = open_goal::target(history);
-    let (request, cancel) =
-        (GateRequest { arguments, records: true, ..GateRequest::default() }, Cancel::until(deadline));
+    let (request, cancel) = (
+        GateRequest { arguments, records: true, session: session.0.clone(), ..GateRequest::default() },
+        Cancel::until(deadline),
+    );
     let assessments = assess_all(
         &Workspace::rooted(root),
         &request,
@@ -114,14 +140,14 @@ fn judge(history: &History, deadline: Instant, time_limit: Duration) -> Result<R
 }
 
 /// Counts an answer without a verdict as an attempt, and says whether the attempts have run out.
-fn count_trouble(found: &History, problems: &[Diagnostic]) -> bool {
+fn count_trouble(found: &History, session: &Session, problems: &[Diagnostic]) -> bool {
     let history = History::open(&found.project, Reach::All);
     let goal = history.goal().map(|(_, goal)| goal);
     let paths: BTreeSet<String> = goal
         .iter()
         .flat_map(|goal| goal.specs.iter().cloned().chain((!goal.checks.is_empty()).then(|| GOAL_SPEC.to_owned())))
         .collect();
-    let stalled = stalled_attempts(&attempts_of(&history, &paths), problems.len())
+    let stalled = stalled_attempts(&attempts_of(&history, &paths, session.0.as_deref()), problems.len())
         >= goal.and_then(|goal| goal.max_iterations()).unwrap_or(DEFAULT_MAX_ITERATIONS);
     let attempt = Attempt {
         specs: paths.into_iter().collect(),
@@ -133,6 +159,7 @@ fn count_trouble(found: &History, problems: &[Diagnostic]) -> bool {
             .collect(),
         fixes: problems.iter().map(|problem| crate::ops::actor::masked(&problem.message)).collect(),
         stalled,
+        session: session.0.clone(),
         results: Vec::new(),
     };
     let _ = Actor::agent(None).record(&history, &[], Act::Attempt(attempt));
@@ -148,8 +175,8 @@ struct Pace {
 }
 
 /// Counts one tool call. After too many without progress, gives the goal to remind the agent of. It runs nothing.
-pub fn progress(folders: &[PathBuf]) -> Option<Report> {
-    const FILE: &str = "pace.json";
+pub fn progress(folders: &[PathBuf], session: &Session) -> Option<Report> {
+    let file = session.0.as_ref().map_or("pace.json".to_owned(), |session| format!("pace-{session}.json"));
     let history = folders.iter().find_map(|folder| open_goal::find(folder, false))?;
     let (root, (pin, _)) = (&history.project.root, history.goal()?);
     let report = goal::show(root);
@@ -157,10 +184,10 @@ pub fn progress(folders: &[PathBuf]) -> Option<Report> {
         report.goal.as_ref()?.as_ref()?.left.len(),
         crate::ops::run::rerun::last_failures(&history.project, &[]).len(),
     ];
-    let before = cache::read::<Pace>(root, FILE)
+    let before = cache::read::<Pace>(root, &file)
         .filter(|pace| pace.goal == pin.name)
         .unwrap_or(Pace { left, ..Pace::default() });
     let calls = if left[0] < before.left[0] || left[1] < before.left[1] { 0 } else { before.calls + 1 };
-    cache::write(root, FILE, &Pace { goal: pin.name.clone(), calls: calls % CALLS_WITHOUT_PROGRESS, left });
+    cache::write(root, &file, &Pace { goal: pin.name.clone(), calls: calls % CALLS_WITHOUT_PROGRESS, left });
     (calls == CALLS_WITHOUT_PROGRESS).then_some(report)
 }

@@ -4,7 +4,7 @@ use crate::model::{Error, Result};
 use crate::ops::actor::Actor;
 use crate::plan::{GOAL_SPEC, History};
 use crate::project::{Chosen, Project};
-use crate::store::{self, Act, Entry, Goal, GoalEnd, Reach};
+use crate::store::{self, Act, Backups, Entry, Goal, GoalEnd, Ledger, Reach};
 use crate::tools::git;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -24,11 +24,19 @@ pub fn find(folder: &Path, looks_below: bool) -> Option<History> {
     let below = repository.iter().filter(|_| looks_below).flat_map(|top| {
         ignore::WalkBuilder::new(top).filter_entry(enters).build().flatten().map(ignore::DirEntry::into_path)
     });
-    let roots = above.chain(below).filter(|root| root.join(store::FOLDER).join("ledger").is_dir());
+    let backups = Backups::around(&folder);
+    let roots = above.chain(below).filter(|root| {
+        root.join(store::FOLDER).join("ledger").is_dir()
+            || backups.as_ref().is_some_and(|all| all.folder_of(root).is_dir())
+    });
     // Its settings may be broken just now, and the goal holds all the same.
-    roots
+    let history = roots
         .map(|root| History::open(&Arc::new(Project::bare(&root)), Reach::Acts))
-        .find(|history| history.goal().is_some() || has_damaged_goal(history))
+        .find(|history| history.goal().is_some() || has_damaged_goal(history))?;
+    if let Some((entry, _)) = history.goal() {
+        Ledger::back_up_goal(&history.project.root, entry);
+    }
+    Some(history)
 }
 
 pub fn has_damaged_goal(history: &History) -> bool {

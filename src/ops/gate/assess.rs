@@ -26,6 +26,8 @@ pub struct GateRequest {
     pub only_changed: bool,
     /// Count this as an attempt, and keep its results.
     pub records: bool,
+    /// The agent's session whose attempts count. Those made outside a hook have none.
+    pub session: Option<String>,
     /// A person is calling it done right now.
     pub has_person: bool,
     /// The contract ends with this verdict, so it is checked even with no base: against the main branch.
@@ -132,10 +134,10 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
         review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),
     );
     report.changes = Some(review.changes);
-    let mut gate = decide(&report, &attempts_of(&history, &paths), max_iterations, further);
+    let mut gate = decide(&report, &attempts_of(&history, &paths, request.session.as_deref()), max_iterations, further);
     gate.notes.extend(notes);
     report = Report { gate: Some(gate), duration: started.elapsed(), signal: crate::sys::signal(), ..report };
-    Ok(Assessment { history, report, paths, bindings })
+    Ok(Assessment { history, report, paths, bindings, session: request.session.clone() })
 }
 
 /// Every criterion in the specs or covering their ids, and their named checks.

@@ -14,6 +14,7 @@ pub struct Assessment {
     pub paths: BTreeSet<String>,
     /// What each test was about when it ran, where that is to be recorded.
     pub bindings: Vec<Binding>,
+    pub session: Option<String>,
 }
 
 impl Assessment {
@@ -31,6 +32,7 @@ impl Assessment {
             fixes: gate.fixes.iter().map(|fix| crate::model::text::clip(&fix.message, 500)).collect(),
             left: gate.fixes.into_iter().map(|fix| fix.of).collect(),
             stalled: gate.is_stalled,
+            session: self.session.clone(),
             results: results.map(|((test, outcome), binding)| result_of(test, outcome, binding)).collect(),
         }
     }
@@ -46,14 +48,14 @@ impl Assessment {
     }
 }
 
-/// How many things each attempt at these specs left, since the last fresh start.
-pub fn attempts_of(history: &History, paths: &BTreeSet<String>) -> Vec<usize> {
+/// How many things each attempt of this session at these specs left, since the last fresh start.
+pub fn attempts_of(history: &History, paths: &BTreeSet<String>, session: Option<&str>) -> Vec<usize> {
     let mut attempts = Vec::new();
     for entry in &history.ledger.entries {
         match &entry.record.act {
             Act::Attempt(attempt) if attempt.specs.iter().collect::<BTreeSet<_>>() != paths.iter().collect() => {}
             Act::Attempt(attempt) if attempt.verdict == Verdict::Revise || attempt.stalled => {
-                attempts.push(attempt.left.len())
+                attempts.extend((attempt.session.as_deref() == session).then_some(attempt.left.len()))
             }
             Act::Attempt(_) | Act::Done(_) | Act::Goal(_) => attempts.clear(),
             // What an agent does counts through what it leaves; whatever a person does is a fresh start.

@@ -47,6 +47,7 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
         base,
         only_changed: false,
         records: true,
+        session: None,
         has_person: actor.is_person(),
         ends_contract: true,
     };
