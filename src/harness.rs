@@ -4,13 +4,14 @@ use crate::model::{Fault, Outcome, Result, Status, Test};
 use crate::plan;
 use crate::project::Workspace;
 use crate::report::style::View;
-use crate::report::{diagnostics, failure};
+use crate::report::{diagnostics, doubts, failure};
 use crate::run::{self, Options, Prebuilt, Runner};
 use crate::sys;
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
 
 /// Runs the specs below the package as tests. Call it from the `main` of a test target with `harness = false`.
 ///
@@ -94,11 +95,16 @@ impl Harness {
         let runner = Arc::new(Runner::new(options));
         let total = tests.len();
         let mut tests: Vec<Test> = tests.into_iter().filter(|test| call.wants(&test.name)).collect();
-        let trials: Vec<Trial> =
-            tests.iter().map(|test| trial(test.clone(), is_nested, Arc::clone(&runner), view.clone())).collect();
+        let (doubted, doubts) = channel();
+        let trial = |test: &Test| trial(test.clone(), is_nested, Arc::clone(&runner), view.clone(), doubted.clone());
+        let trials: Vec<Trial> = tests.iter().map(trial).collect();
         // libtest-mimic counts what it filters out itself, so it gets a stand-in for each test that was.
         let hidden = (trials.len()..total).map(|_| Trial::test(HIDDEN, || Err("filtered out".into())));
         let conclusion = libtest_mimic::run(&call.arguments, trials.into_iter().chain(hidden).collect());
+        // libtest has no place for a remark on a pass, and one in mid-run would break its lines.
+        let mut doubts: Vec<String> = doubts.try_iter().collect();
+        doubts.sort();
+        eprint!("{}", doubts.concat());
         // A shared teardown runs after libtest has had its last word, so its failure can only show here.
         tests.iter_mut().for_each(|test| test.settled = None);
         let mut late = vec![Outcome::new(Status::Passed, ""); tests.len()];
@@ -126,7 +132,7 @@ impl Harness {
 
 const HIDDEN: &str = "\0filtered out";
 
-fn trial(mut test: Test, is_nested: bool, runner: Arc<Runner>, view: View) -> Trial {
+fn trial(mut test: Test, is_nested: bool, runner: Arc<Runner>, view: View, doubted: Sender<String>) -> Trial {
     let status = test.settled.as_ref().map(|outcome| outcome.status);
     let is_ignored =
         is_nested || test.criterion.pending().is_some() || matches!(status, Some(Status::Skipped | Status::Manual));
@@ -137,6 +143,9 @@ fn trial(mut test: Test, is_nested: bool, runner: Arc<Runner>, view: View) -> Tr
     let name = test.name.clone();
     let run = move || {
         let outcome = runner.run(&test);
+        if outcome.is_doubted() {
+            let _ = doubted.send(doubts::render([(&test, &outcome)].into_iter(), &view));
+        }
         match outcome.status {
             Status::Passed => Ok(libtest_mimic::Completion::Completed),
             // nextest would take a test that is ignored only now for a pass.

@@ -1,8 +1,9 @@
-//! What `lint` finds in the open specs, their sources and their settings.
+//! What `lint` finds in the open specs, their sources and their settings, and the doubts about their last results.
 
 use super::buffers::{Snapshot, is_settings};
+use super::results::Results;
 use super::wire;
-use crate::model::{Diagnostic, Gap, Result, Severity, Spec};
+use crate::model::{Diagnostic, Doubt, Gap, Result, Severity, Spec};
 use crate::project::is_markdown;
 use lsp_types::{DiagnosticSeverity, NumberOrString};
 use serde_json::json;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 pub struct Published(BTreeSet<String>);
 
 impl Published {
-    pub fn refresh(&mut self, snapshot: &Snapshot) {
+    pub fn refresh(&mut self, snapshot: &Snapshot, results: &Results) {
         let open = || snapshot.buffers.0.keys().filter(|file| is_markdown(file) || is_settings(file));
         let mut by_file: BTreeMap<PathBuf, Vec<Diagnostic>> = open().map(|file| (file.clone(), Vec::new())).collect();
         for file in open() {
@@ -30,7 +31,8 @@ impl Published {
         for (file, problems) in by_file {
             let uri = snapshot.buffers.uri_of(&file);
             let version = snapshot.buffers.0.get(&file).and_then(|buffer| buffer.version);
-            let mut params = json!({"uri": uri, "diagnostics": translate(snapshot, &file, &problems)});
+            let problems = [translate(snapshot, &file, &problems), doubts(snapshot, results, &file)].concat();
+            let mut params = json!({"uri": uri, "diagnostics": problems});
             if let Some(version) = version {
                 params["version"] = version.into();
             }
@@ -75,6 +77,25 @@ fn lint(snapshot: &Snapshot, files: &[PathBuf]) -> Result<Vec<Diagnostic>> {
         ..Diagnostic::warning(gap.rule, gap.line, gap.message).focus(&gap.of)
     };
     Ok(report.diagnostics.into_iter().chain(report.gaps.into_iter().flatten().map(of_gap)).collect())
+}
+
+fn doubts(snapshot: &Snapshot, results: &Results, file: &Path) -> Vec<lsp_types::Diagnostic> {
+    let is_open_spec =
+        snapshot.buffers.0.contains_key(file) && snapshot.spec(file).is_some_and(|it| it.declares_itself);
+    let Some(document) = snapshot.document(file).filter(|_| is_open_spec) else { return Vec::new() };
+    let one = |doubt: Doubt| lsp_types::Diagnostic {
+        range: document.range(&document.line(doubt.line)),
+        severity: Some(DiagnosticSeverity::WARNING),
+        code: Some(NumberOrString::String(doubt.code.name().to_owned())),
+        source: Some("specrun".to_owned()),
+        message: format!("{}\n{}", doubt.message, doubt.hint),
+        ..Default::default()
+    };
+    let own = results.of(snapshot, &[file]).into_iter().filter(|last| last.test.spec.location == file);
+    let mut shown: Vec<_> = own.flat_map(|last| last.doubts).map(one).collect();
+    // The rows of `cases` often share a doubt.
+    shown.dedup();
+    shown
 }
 
 fn translate(snapshot: &Snapshot, file: &Path, problems: &[Diagnostic]) -> Vec<lsp_types::Diagnostic> {

@@ -6,8 +6,8 @@ use super::wire::{self, Answer, Refusal, field};
 use crate::model::{Criterion, Outcome, Report, SETTINGS_FILE, Status, Test};
 use crate::ops;
 use crate::project::Workspace;
-use crate::report::failure;
 use crate::report::style::View;
+use crate::report::{doubts, failure};
 use crate::run::Options;
 use crate::sys::Cancel;
 use lsp_server::{ErrorCode, Request, RequestId};
@@ -124,24 +124,28 @@ fn show(level: MessageType, message: &str) {
     wire::notify("window/showMessage", json!({"type": level, "message": message}));
 }
 
-/// Shows the statuses, logs each failure in full, and gives the command's result.
+/// Shows the statuses, logs each failure and doubt in full, and gives the command's result.
 fn tell(report: &Report, view: &View) -> Value {
     let line = |(test, outcome): (&Test, &Outcome)| {
         let why = if outcome.message.is_empty() { String::new() } else { format!(": {}", outcome.message) };
-        view.plain(&format!("{} {}{why}", test.name, outcome.status.name()))
+        let doubt = outcome.doubts.first().map(|doubt| format!(", but is doubted: {}", doubt.message));
+        view.plain(&format!("{} {}{why}{}", test.name, outcome.status.name(), doubt.unwrap_or_default()))
     };
-    for (test, outcome) in report.results().filter(|(_, outcome)| outcome.status.is_red()) {
-        let message = format!("{}\n{}", line((test, outcome)), failure::details(test, outcome, view).join("\n"));
+    for (test, outcome) in report.results().filter(|(_, outcome)| outcome.status.is_red() || outcome.is_doubted()) {
+        let details = if outcome.is_doubted() { doubts::details } else { failure::details };
+        let message = format!("{}\n{}", line((test, outcome)), details(test, outcome, view).join("\n"));
         wire::notify("window/logMessage", json!({"type": MessageType::WARNING, "message": message}));
     }
     let level = match report.exit_code() {
-        0 if report.outcomes.iter().all(|outcome| outcome.status == Status::Passed) => MessageType::INFO,
+        0 if report.outcomes.iter().all(|outcome| outcome.status == Status::Passed && !outcome.is_doubted()) => {
+            MessageType::INFO
+        }
         0 => MessageType::WARNING,
         _ => MessageType::ERROR,
     };
     // An editor may show only the first line.
     let mut results: Vec<_> = report.results().collect();
-    results.sort_by_key(|(_, outcome)| !outcome.status.is_red());
+    results.sort_by_key(|(_, outcome)| (!outcome.status.is_red(), !outcome.is_doubted()));
     show(level, &results.into_iter().map(line).collect::<Vec<_>>().join("\n"));
     let entry = |(test, outcome): (&Test, &Outcome)| json!({"name": test.name, "status": outcome.status.name(), "message": outcome.message});
     report.results().map(entry).collect()

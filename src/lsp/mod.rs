@@ -56,10 +56,10 @@ pub fn serve(folder: PathBuf) -> u8 {
             },
             Ok(Message::Notification(notice)) if notice.method == "exit" => break,
             Ok(Message::Notification(notice)) => log_failure(guarded(|| server.take_note(&notice))),
-            Err(RecvTimeoutError::Timeout) if std::mem::take(&mut server.has_changes) => {
+            Err(RecvTimeoutError::Timeout) if server.take_changes() => {
                 let snapshot = server.snapshot();
                 log_failure(guarded(|| {
-                    server.published.refresh(&snapshot);
+                    server.published.refresh(&snapshot, &server.runs.results);
                     Ok(())
                 }));
             }
@@ -78,6 +78,11 @@ fn log_failure(answer: Answer<()>) {
 }
 
 impl Server {
+    fn take_changes(&mut self) -> bool {
+        let has_new_doubts = self.runs.results.take_new_doubts() && self.phase == Phase::Serving;
+        std::mem::take(&mut self.has_changes) || has_new_doubts
+    }
+
     fn snapshot(&self) -> Snapshot {
         Snapshot::new(self.folder.clone(), Arc::clone(&self.buffers))
     }

@@ -1,7 +1,7 @@
 //! The last result of each test: the ledger's, or that of a later run from the editor.
 
 use super::buffers::Snapshot;
-use crate::model::{Outcome, Report, Test};
+use crate::model::{Doubt, Outcome, Report, Test};
 use crate::ops::{self, Request};
 use crate::report::gate::minute;
 use std::collections::HashMap;
@@ -15,6 +15,8 @@ pub struct Results(Arc<Mutex<Remembered>>);
 struct Remembered {
     /// How many edits the editor has told of.
     edits: u64,
+    /// A run has ended that may have changed which doubts are shown.
+    has_new_doubts: bool,
     by_test: HashMap<(PathBuf, String), Ran>,
 }
 
@@ -28,10 +30,12 @@ struct Ran {
 
 pub struct Last {
     pub test: Test,
-    /// One word, and `stale` where it may no longer hold. None where nothing is known.
+    /// One word, and `stale` or `doubted` where it may not hold. None where nothing is known.
     pub status: Option<String>,
     /// When it was, and why.
     pub detail: String,
+    /// None for a stale result, whose lines may have moved.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Results {
@@ -47,12 +51,17 @@ impl Results {
         self.lock().edits
     }
 
+    pub fn take_new_doubts(&self) -> bool {
+        std::mem::take(&mut self.lock().has_new_doubts)
+    }
+
     /// `edits` is the count from before the run.
     pub fn keep(&self, report: &Report, edits: u64) {
         for (test, outcome) in report.results().filter(|(test, outcome)| test.settled.is_none() && !outcome.not_run) {
             let ran = Ran { outcome: outcome.clone(), time: crate::sys::now(), edits, spec: Arc::clone(&test.spec) };
             self.lock().by_test.insert((test.spec.location.clone(), test.id.clone()), ran);
         }
+        self.lock().has_new_doubts = true;
     }
 
     /// The tests of a file, and those that cover its ids.
@@ -70,10 +79,16 @@ impl Results {
                 }
                 None => (recorded, recorded_at, recorded.is_stale()),
             };
-            let status = format!("{}{}", outcome.status.name(), if is_stale { ", stale" } else { "" });
+            let doubts = if is_stale { Vec::new() } else { outcome.doubts.clone() };
+            let status = match (is_stale, doubts.is_empty()) {
+                (true, _) => format!("{}, stale", outcome.status.name()),
+                (false, false) => format!("{}, doubted", outcome.status.name()),
+                (false, true) => outcome.status.name().to_owned(),
+            };
             let detail = time.map(|time| minute(time)).into_iter().chain([outcome.message.clone()]);
+            let detail = detail.chain(doubts.iter().map(|doubt| doubt.message.clone()));
             let detail = detail.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
-            Last { test: test.clone(), status: (!outcome.not_run).then_some(status), detail }
+            Last { test: test.clone(), status: (!outcome.not_run).then_some(status), detail, doubts }
         };
         report.results().map(last).collect()
     }

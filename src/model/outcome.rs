@@ -49,6 +49,15 @@ impl Outcome {
         self.provenance.as_ref().is_some_and(|origin| origin.stale.is_some())
     }
 
+    /// It passed once, and what it is about has changed since.
+    pub fn is_stale_pass(&self) -> bool {
+        self.status == Status::Passed && self.is_stale()
+    }
+
+    pub fn is_doubted(&self) -> bool {
+        !self.doubts.is_empty()
+    }
+
     pub fn is_flaky(&self) -> bool {
         self.status == Status::Passed && self.retries > 0
     }

@@ -1,8 +1,8 @@
 //! The tables of keys and codes in docs/ are those of `keys.rs` and `code.rs`.
 //! `UPDATE_DOCS=1 cargo test --lib reference` rewrites them.
 
-use super::Code;
 use super::keys::{self, Key};
+use super::{Code, DoubtCode};
 use regex::{Captures, Regex};
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,11 @@ fn render_codes() -> String {
     format!("<!-- codes -->\n| Code | What is wrong, and what to do |\n|---|---|\n{rows}<!-- /codes -->")
 }
 
+fn render_doubts() -> String {
+    let rows: String = DoubtCode::ALL.iter().map(|code| row(code.name(), code.doc())).collect();
+    format!("<!-- doubts -->\n| Code | Why the pass is doubted |\n|---|---|\n{rows}<!-- /doubts -->")
+}
+
 fn render_keys(name: &str) -> String {
     let rows: String = table(name).iter().map(|key| row(key.name, key.doc)).collect();
     format!("<!-- keys:{name} -->\n| Key | Meaning |\n|---|---|\n{rows}<!-- /keys -->")
@@ -41,7 +46,8 @@ fn refresh(page: &str) -> String {
     let opened = page.matches("<!-- keys:").count() + page.matches("<!-- codes -->").count();
     assert_eq!(marked.find_iter(page).count(), opened, "a table lacks its closing marker");
     let render = |found: &Captures| found.get(1).map_or_else(render_codes, |name| render_keys(name.as_str()));
-    marked.replace_all(page, render).into_owned()
+    let doubts = Regex::new(r"(?s)<!-- doubts -->.*?<!-- /doubts -->").unwrap();
+    doubts.replace_all(&marked.replace_all(page, render), |_: &Captures| render_doubts()).into_owned()
 }
 
 /// The markdown files in a folder, at any depth.

@@ -185,6 +185,7 @@ impl History {
             let stale = self.freshness.change(test, &result.binding, &self.evidence_after(entry));
             Some(Outcome {
                 provenance: Some(Provenance { stale, ..provenance(entry) }),
+                doubts: result.doubts.iter().filter_map(|doubt| doubt.at(test.criterion.line())).collect(),
                 ..Outcome::new(status, &result.message)
             })
         };

@@ -3,6 +3,7 @@
 pub mod changes;
 mod checks;
 mod coverage;
+mod doubts;
 pub mod form;
 pub mod gaps;
 mod order;

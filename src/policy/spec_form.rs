@@ -57,6 +57,7 @@ pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
         .0
         .into_iter()
         .filter(|(key, value)| *key != "profile" && *value != false && *value != "optional")
+        .filter(|(key, value)| *key != "doubts" || *value != "note")
     {
         match value {
             Value::Object(quotas) => flat.extend(

@@ -98,6 +98,8 @@ pub fn decide(facts: Facts<'_>) -> Gate {
         };
         fixes.push(Fix { needs_person, ..Fix::mend("score", message) });
     }
+    let (doubted, mut notes) = super::doubts::weigh(facts.tests, facts.outcomes, is_binding);
+    fixes.extend(doubted);
     fixes.extend(facts.further);
     fixes.sort_by_key(|fix| fix.needs_person);
 
@@ -108,10 +110,10 @@ pub fn decide(facts: Facts<'_>) -> Gate {
         (_, true) => Verdict::Revise,
         _ => Verdict::Block,
     };
-    let notes = is_stalled.then(|| {
+    notes.extend(is_stalled.then(|| {
         format!("{} attempts in a row left no fewer things to do, so a person should look.", facts.max_iterations)
-    });
-    Gate { verdict, score: reached, blocking, fixes, notes: notes.into_iter().collect(), is_stalled, completion: None }
+    }));
+    Gate { verdict, score: reached, blocking, fixes, notes, is_stalled, completion: None }
 }
 
 /// How many of the earlier attempts are in the run without progress that ends now. Going back to a count that was

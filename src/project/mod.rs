@@ -4,6 +4,7 @@ mod at_commit;
 mod covers;
 mod discover;
 mod loaded;
+pub mod own_files;
 mod root;
 mod select;
 pub mod tree;

@@ -32,7 +32,9 @@ impl Tree for Disk {
             // To open a pipe would wait for ever.
             return Err(io::Error::other("it is no regular file"));
         }
-        let mut bytes = Vec::with_capacity(about.len().min(limit) as usize + 1);
+        let mut bytes = Vec::new();
+        // A file that is too large for memory is an error, and no abort.
+        bytes.try_reserve_exact(about.len().min(limit) as usize + 1).map_err(io::Error::other)?;
         std::fs::File::open(file)?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }

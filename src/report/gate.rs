@@ -1,6 +1,6 @@
 //! The gate's verdict, `status` and `log`, for people.
 
-use super::style::{BOLD, CYAN, DIM, GREEN, RED, View, YELLOW, colour_of};
+use super::style::{BOLD, CYAN, DIM, GREEN, RED, STALE_SIGN, View, YELLOW, colour_of};
 use super::{human, listing};
 use crate::model::text::count;
 use crate::model::{Class, Completion, Fix, Gate, Outcome, Report, Verdict};
@@ -76,6 +76,10 @@ pub fn status(report: &Report, view: &View) -> String {
         let (name, status) = (view.plain(&format!("{}::{}", view.path(&test.spec.location), test.id)), outcome.status);
         let words = if outcome.not_run {
             view.paint(DIM, &outcome.message)
+        } else if outcome.is_stale_pass() {
+            view.paint(YELLOW, "unknown")
+        } else if outcome.is_doubted() {
+            format!("{}, {}", view.paint(colour_of(status), status.name()), view.paint(YELLOW, "doubted"))
         } else {
             view.paint(colour_of(status), status.name())
         };
@@ -84,12 +88,11 @@ pub fn status(report: &Report, view: &View) -> String {
                 origin.stale.map(|change| view.paint(YELLOW, &format!("  stale: {change}"))).unwrap_or_default();
             view.paint(DIM, &format!("  {}, {} UTC", origin.by, minute(&origin.time))) + &stale
         });
-        format!("{} {name}  {words}{}", view.mark(status), origin.unwrap_or_default())
+        let mark = if outcome.is_stale_pass() { view.paint(YELLOW, STALE_SIGN) } else { view.mark(status) };
+        format!("{mark} {name}  {words}{}", origin.unwrap_or_default())
     };
-    let stale = report.outcomes.iter().filter(|outcome| outcome.is_stale()).count();
-    let mut summary = human::counts(&report.outcomes, view)
-        + &if stale > 0 { view.paint(YELLOW, &format!("; {stale} stale")) } else { String::new() };
-    if report.outcomes.iter().any(|outcome| outcome.not_run) {
+    let mut summary = human::counts(&report.outcomes, view);
+    if report.outcomes.iter().any(|outcome| outcome.not_run || outcome.is_stale_pass()) {
         summary += &view.paint(DIM, "; `specrun --record` keeps results");
     }
     format!("{}{}\n{summary}\n", listing::tree(report, view, &describe), human::notices(report, view))

@@ -1,7 +1,7 @@
 //! The report for people: results under their requirement, then each failure, then the counts.
 
 use super::style::{BOLD, DIM, View, YELLOW, colour_of};
-use super::{diagnostics, failure};
+use super::{diagnostics, doubts, failure};
 use crate::model::text::{clip, count, duration};
 use crate::model::{Definition, IdRef, Outcome, Partition, Report, Status, Test};
 use anstyle::Style;
@@ -69,6 +69,9 @@ impl Results {
             let colour = if outcome.is_flaky() { YELLOW } else { colour_of(outcome.status) };
             let _ = write!(text, "  {}", view.paint(colour, &note));
         }
+        if outcome.is_doubted() {
+            let _ = write!(text, "  {}", view.paint(YELLOW, "doubted"));
+        }
         if outcome.duration >= SLOW || (view.is_verbose && !outcome.duration.is_zero()) {
             let _ = write!(text, "  {}", view.paint(DIM, &duration(outcome.duration)));
         }
@@ -111,12 +114,14 @@ pub fn failures<'a>(results: impl Iterator<Item = (&'a Test, &'a Outcome)>, view
 }
 
 pub fn counts(outcomes: &[Outcome], view: &View) -> String {
-    let number =
-        |status: Status| outcomes.iter().filter(|outcome| outcome.status == status && !outcome.not_run).count();
+    let current = || outcomes.iter().filter(|outcome| !outcome.not_run && !outcome.is_stale_pass());
+    let number = |status: Status| current().filter(|outcome| outcome.status == status).count();
     let word = |(status, number): (Status, usize)| {
         let words =
             if status == Status::Error { count(number, "error") } else { format!("{number} {}", status.name()) };
-        view.paint(colour_of(status).bold(), &words)
+        let stale = current().filter(|each| each.status == status && status.is_red() && each.is_stale()).count();
+        let stale = if stale > 0 { view.paint(YELLOW, &format!(" ({stale} stale)")) } else { String::new() };
+        view.paint(colour_of(status).bold(), &words) + &stale
     };
     let mut parts: Vec<String> = Status::ALL
         .map(|status| (status, number(status)))
@@ -124,9 +129,12 @@ pub fn counts(outcomes: &[Outcome], view: &View) -> String {
         .filter(|(_, number)| *number > 0)
         .map(word)
         .collect();
+    let stale = outcomes.iter().filter(|outcome| outcome.is_stale_pass()).count();
+    parts.extend((stale > 0).then(|| view.paint(YELLOW, &format!("{stale} stale"))));
     let not_run = outcomes.iter().filter(|outcome| outcome.not_run).count();
     parts.extend((not_run > 0).then(|| view.paint(YELLOW, &format!("{not_run} not run"))));
     for (word, number) in [
+        ("doubted", current().filter(|each| each.is_doubted()).count()),
         ("flaky", outcomes.iter().filter(|each| each.is_flaky()).count()),
         ("cached", outcomes.iter().filter(|each| each.is_cached).count()),
         ("updated", outcomes.iter().filter(|each| each.is_updated).count()),
@@ -138,11 +146,11 @@ pub fn counts(outcomes: &[Outcome], view: &View) -> String {
     parts.join(", ")
 }
 
-/// The diagnostics and the waivers, each after a blank line.
+/// The doubts, the diagnostics and the waivers, each after a blank line.
 pub fn notices(report: &Report, view: &View) -> String {
-    let mut text = String::new();
+    let mut text = doubts::render(report.results(), view);
     if !report.diagnostics.is_empty() {
-        text = format!("\n{}", diagnostics::render_all(&report.diagnostics, view));
+        let _ = write!(text, "\n{}", diagnostics::render_all(&report.diagnostics, view));
     }
     if !report.waivers.is_empty() {
         let _ = writeln!(text, "\n{}", view.paint(YELLOW, "Waived:"));

@@ -1,8 +1,8 @@
 //! The JSON report. Its fields are a promise: add to them, and never change one.
 
 use crate::model::{
-    Change, Completion, Diagnostic, Fault, Fix, Gap, Gate, GoalView, IdEntry, LogLine, Outcome, Proof, Provenance,
-    Report, Test, Waiver,
+    Change, Completion, Diagnostic, Doubt, Fault, Fix, Gap, Gate, GoalView, IdEntry, LogLine, Outcome, Proof,
+    Provenance, Report, Test, Waiver,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -68,6 +68,8 @@ struct OutcomeJson<'a> {
     duration_ms: u64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     faults: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -153,6 +155,7 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
             message: &outcome.message,
             duration_ms: outcome.duration.as_millis() as u64,
             faults: outcome.faults.iter().map(fault).collect(),
+            doubts: outcome.doubts.iter().map(doubt).collect(),
             kept: outcome.kept.as_ref().map(|folder| folder.display().to_string()),
             not_run: outcome.not_run,
             flaky: outcome.is_flaky(),
@@ -171,6 +174,10 @@ fn fault(fault: &Fault) -> Value {
     let diff: Value = diff.iter().map(|line| format!("{}{}", line.side.sign(), line.text)).collect();
     let output: Value = excerpts.iter().map(|each| json!({"label": each.label, "text": each.text})).collect();
     json!({"message": message, "line": line, "command": command, "hint": hint, "diff": diff, "output": output})
+}
+
+pub fn doubt(Doubt { code, message, line, hint }: &Doubt) -> Value {
+    json!({"code": code.name(), "message": message, "line": line, "hint": hint})
 }
 
 fn id(entry: &IdEntry) -> IdJson<'_> {

@@ -2,7 +2,7 @@
 //! a reader of this file alone never sees green for it.
 
 use super::style::View;
-use super::{failure, remarks};
+use super::{doubts, failure, remarks};
 use crate::model::text::visible;
 use crate::model::{Outcome, Report, Severity, Status, Test};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
@@ -14,6 +14,7 @@ fn xml(text: &str) -> String {
 
 fn case(test: &Test, outcome: &Outcome, view: &View) -> TestCase {
     let mut status = match outcome.status {
+        Status::Passed if outcome.is_stale() => TestCaseStatus::skipped(),
         Status::Passed => TestCaseStatus::success(),
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
@@ -23,6 +24,8 @@ fn case(test: &Test, outcome: &Outcome, view: &View) -> TestCase {
         status
             .set_message(xml(&outcome.message))
             .set_description(xml(&failure::details(test, outcome, view).join("\n")));
+    } else if let Some(why) = remarks::staleness(outcome) {
+        status.set_message(format!("stale: {why}"));
     } else if outcome.is_flaky() {
         status.add_reruns((0..outcome.retries).map(|_| TestRerun::new(NonSuccessKind::Failure)));
     } else {
@@ -31,6 +34,10 @@ fn case(test: &Test, outcome: &Outcome, view: &View) -> TestCase {
     let mut case = TestCase::new(xml(&test.name), status);
     case.set_classname(xml(&test.spec.path)).set_time(outcome.duration);
     case.add_properties(test.criterion.covers.iter().map(|id| ("covers".to_owned(), xml(&id.id))));
+    if outcome.is_doubted() {
+        case.add_properties(outcome.doubts.iter().map(|doubt| ("doubt", doubt.code.name())));
+        case.set_system_out(xml(&doubts::details(test, outcome, view).join("\n")));
+    }
     case.extra.insert("file".into(), xml(&remarks::path_in_repository(&test.spec.location, view)).into());
     case.extra.insert("line".into(), test.criterion.line().to_string().into());
     case

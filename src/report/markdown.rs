@@ -1,6 +1,6 @@
 //! Markdown for a pull request or a job summary: what is wrong first, and the rest folded away.
 
-use super::style::{View, sign_of};
+use super::style::{STALE_SIGN, View, sign_of};
 use super::{failure, remarks};
 use crate::model::text::{clip, count, squeeze, visible};
 use crate::model::{Class, Report, Severity};
@@ -63,7 +63,10 @@ pub fn render(report: &Report, view: &View) -> String {
         } else {
             remark.severity.name().to_owned()
         };
-        format!("- {label}: {}{}\n", text(remark.message.lines().next().unwrap_or_default()), place.unwrap_or_default())
+        let mut lines = remark.message.lines().map(text);
+        let first = lines.next().unwrap_or_default();
+        let hint = lines.next().filter(|_| remark.is_doubt).map(|hint| format!("  - {hint}\n"));
+        format!("- {label}: {first}{}\n{}", place.unwrap_or_default(), hint.unwrap_or_default())
     };
     add(&mut page, remarks.iter().map(bullet), ROOM / 4);
     let approved = report
@@ -93,8 +96,12 @@ pub fn render(report: &Report, view: &View) -> String {
         );
         let row = |(index, test): (usize, &crate::model::Test)| {
             let result = report.outcomes.get(index).map(|outcome| {
+                if outcome.is_stale_pass() {
+                    return format!("{STALE_SIGN} stale");
+                }
                 let stale = if outcome.is_stale() { ", stale" } else { "" };
-                format!("{} {}{stale}", sign_of(outcome.status), outcome.status.name())
+                let doubted = if outcome.is_doubted() { ", doubted" } else { "" };
+                format!("{} {}{stale}{doubted}", sign_of(outcome.status), outcome.status.name())
             });
             let result =
                 result.or(report.proofs.get(index).map(|proof| proof.result.name().to_owned())).unwrap_or_default();

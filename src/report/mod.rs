@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod changes;
 pub mod diagnostics;
+pub mod doubts;
 pub mod failure;
 #[cfg(feature = "cli")]
 pub mod gate;

@@ -3,8 +3,8 @@
 use super::failure;
 use super::style::View;
 use crate::model::Severity::{self, Error, Note, Warning};
-use crate::model::text::count;
-use crate::model::{Completion, Report, Waiver};
+use crate::model::text::{count, squeeze};
+use crate::model::{Completion, Doubt, Outcome, Report, Test, Waiver};
 use std::path::{Path, PathBuf};
 
 pub struct Remark {
@@ -15,6 +15,8 @@ pub struct Remark {
     pub place: Option<(PathBuf, usize)>,
     /// It repeats the outcome of a test.
     pub is_of_test: bool,
+    /// Its second line is the hint, which no format may leave out.
+    pub is_doubt: bool,
 }
 
 /// A file's path from the top of its repository, which is how code hosts know it.
@@ -23,12 +25,31 @@ pub fn path_in_repository(location: &Path, view: &View) -> String {
     crate::sys::files::relative(location, top.unwrap_or(&view.current))
 }
 
+/// Why a recorded pass no longer counts.
+pub fn staleness(outcome: &Outcome) -> Option<String> {
+    let change = outcome.provenance.as_ref()?.stale.filter(|_| outcome.is_stale_pass())?;
+    Some(format!("its last pass no longer counts, since {change}"))
+}
+
+fn of_doubt(test: &Test, doubt: &Doubt) -> Remark {
+    let (name, code) = (&test.name, doubt.code.name());
+    Remark {
+        severity: Warning,
+        rule: code,
+        title: format!("doubt: {name}"),
+        message: format!("{name} is doubted ({code}): {}\nhint: {}", squeeze(&doubt.message), doubt.hint),
+        place: Some((test.spec.location.clone(), doubt.line.max(1))),
+        is_of_test: true,
+        is_doubt: true,
+    }
+}
+
 pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     let mut remarks = Vec::new();
     let mut add = |severity, rule, title: &str, message: String, place: Option<(&Path, usize)>| {
         let place = place.map(|(file, line)| (file.to_owned(), line.max(1)));
         let is_of_test = matches!(rule, "failed" | "error" | "flaky") && report.proofs.is_empty();
-        remarks.push(Remark { severity, rule, title: title.to_owned(), message, place, is_of_test });
+        remarks.push(Remark { severity, rule, title: title.to_owned(), message, place, is_of_test, is_doubt: false });
     };
     for (test, outcome) in report.results().filter(|(test, _)| test.id != "invalid") {
         let place = Some((
@@ -39,6 +60,8 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
             let mut lines = failure::details(test, outcome, view);
             lines[0] = view.plain(&outcome.message);
             add(Error, outcome.status.name(), &test.name, lines.join("\n"), place);
+        } else if let Some(why) = staleness(outcome) {
+            add(Warning, "stale", &test.name, format!("{} is stale: {why}", test.name), place);
         } else if outcome.is_flaky() {
             add(Warning, "flaky", &test.name, outcome.message.clone(), place);
         }
@@ -89,6 +112,7 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     if not_run > 0 && !report.is_retrospect {
         add(Error, "not-run", "not run", format!("the run stopped with {} not run", count(not_run, "criterion")), None);
     }
+    remarks.extend(report.results().flat_map(|(test, outcome)| outcome.doubts.iter().map(|each| of_doubt(test, each))));
     let is_explained = remarks.iter().any(|remark| remark.severity == Error);
     if report.signal.is_some() || (report.exit_code() != 0 && !is_explained) {
         let message = report.signal.map_or_else(
@@ -96,7 +120,15 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
             |number| format!("signal {number} stopped the run"),
         );
         let title = "specrun".to_owned();
-        remarks.push(Remark { severity: Error, rule: "exit", title, message, place: None, is_of_test: false });
+        remarks.push(Remark {
+            severity: Error,
+            rule: "exit",
+            title,
+            message,
+            place: None,
+            is_of_test: false,
+            is_doubt: false,
+        });
     }
     remarks
 }

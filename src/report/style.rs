@@ -12,6 +12,9 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 
+/// In place of the tick of a pass that may no longer hold.
+pub const STALE_SIGN: &str = "○";
+
 const LONGEST_LINE: usize = 400;
 
 /// Who reads a report, and from where.

@@ -14,7 +14,7 @@ use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub struct AttemptContext {
     pub shell: ShellContext,
@@ -25,6 +25,8 @@ pub struct AttemptContext {
     pub wants_mends: bool,
     /// The names that setups exported.
     pub exported: Vec<String>,
+    /// When the whole run began, before `prepare` and the shared setups.
+    pub run_started: SystemTime,
     /// The temporary folder.
     pub scratch: Scratch,
     /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
@@ -55,6 +57,7 @@ impl AttemptContext {
             launcher: Arc::clone(&resources.launcher),
             wants_mends: resources.options.wants_mends && test.case.is_none(),
             exported: Vec::new(),
+            run_started: resources.started,
             scratch,
             own_folder: OnceLock::new(),
             ports: Vec::new(),

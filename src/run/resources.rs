@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 /// What all the tests of one run have in common.
 pub struct Resources {
+    pub started: std::time::SystemTime,
     pub options: Options,
     /// Where temporary folders are made.
     pub temporary: PathBuf,

@@ -11,7 +11,7 @@ use crate::model::{Cause, Fault, Outcome, Status, Test};
 use crate::sys::{Environment, Lock};
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 const LOCK_WAIT: Duration = Duration::from_secs(3600);
 
@@ -24,8 +24,12 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(options: Options) -> Self {
-        let resources =
-            Resources { options, temporary: crate::sys::files::temporary_folder(), launcher: Arc::default() };
+        let resources = Resources {
+            started: SystemTime::now(),
+            options,
+            temporary: crate::sys::files::temporary_folder(),
+            launcher: Arc::default(),
+        };
         Self { resources, shared: Shared::default(), preparations: Preparations::default() }
     }
 

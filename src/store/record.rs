@@ -1,7 +1,7 @@
 //! The records of the ledger, format version 1. What is stored must open in every later release: add optional
 //! fields freely, and change nothing else without a new version and a migration.
 
-use crate::model::Verdict;
+use crate::model::{Doubt, DoubtCode, Verdict};
 use crate::policy::spec_form::SpecForm;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -133,6 +133,34 @@ pub struct TestResult {
     /// The record that a judge's status came from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attestation: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<RecordedDoubt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordedDoubt {
+    /// Text, so that a record with a later release's code still opens.
+    pub code: String,
+    pub message: String,
+    pub hint: String,
+    /// Lines from the criterion's fence, since a result outlasts a move of the criterion.
+    pub offset: isize,
+}
+
+impl RecordedDoubt {
+    pub fn of(doubt: &Doubt, fence: usize) -> Self {
+        Self {
+            code: doubt.code.name().to_owned(),
+            message: crate::model::text::clip(&doubt.message, 500),
+            hint: doubt.hint.clone(),
+            offset: doubt.line as isize - fence as isize,
+        }
+    }
+
+    pub fn at(&self, fence: usize) -> Option<Doubt> {
+        let line = fence.saturating_add_signed(self.offset).max(1);
+        Some(Doubt::new(DoubtCode::named(&self.code)?, line, &self.message, &self.hint))
+    }
 }
 
 /// One verdict of the gate.

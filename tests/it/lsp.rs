@@ -257,6 +257,21 @@ fn a_lens_runs_its_own_criterion_as_saved() {
 }
 
 #[test]
+fn a_doubt_is_a_warning_after_a_run_and_from_the_ledger() {
+    let text = yaml("id: gone\nfile: scr/old.c\nabsent: true");
+    let project = Project::with(&text);
+    let mut editor = Editor::start(&project);
+    assert!(editor.problems("a.md", &text).is_empty());
+    assert!(editor.shown_by("gone").starts_with("2 a.md::gone passed, but is doubted"));
+    let is_doubt = |message: &Value| message["params"]["diagnostics"][0]["code"] == "missing-folder";
+    if !editor.heard.iter().any(is_doubt) {
+        editor.wait(is_doubt);
+    }
+    project.ok(&["--record"]);
+    assert_eq!(Editor::start(&project).problems("a.md", &text), ["missing-folder 2:0-15"]);
+}
+
+#[test]
 fn the_server_outlives_bad_requests_and_answers_during_a_run() {
     let project = Project::with(&sh_with("id=slow", "sleep 100; test -f a.md"));
     let mut editor = Editor::start(&project);

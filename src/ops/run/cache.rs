@@ -255,6 +255,7 @@ impl Passes {
             // If a file changed during the run, nobody knows which of its contents passed.
             let holds = outcome.status == Status::Passed
                 && !outcome.is_flaky()
+                && !outcome.is_doubted()
                 && look.key(test, &environment).as_ref() == Some(&key);
             if holds {
                 known.insert(test.name.clone(), key);

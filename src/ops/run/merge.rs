@@ -1,8 +1,9 @@
 //! `merge`: the JSON reports of all partitions as one report. It needs no spec, and runs nothing.
 
 use crate::model::{
-    Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Error, Excerpt, Fault, Fence,
-    IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test, Waiver,
+    Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode, Error, Excerpt,
+    Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test,
+    Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -210,7 +211,12 @@ fn outcome(json: &Value) -> Outcome {
             .collect(),
         ..Fault::default()
     };
+    let doubt = |json: &Value| {
+        let code = DoubtCode::named(json["code"].as_str()?)?;
+        Some(Doubt::new(code, number(&json["line"]), text(&json["message"]), text(&json["hint"])))
+    };
     Outcome {
+        doubts: list(&json["doubts"]).iter().filter_map(doubt).collect(),
         faults: list(&json["faults"]).iter().map(fault).collect(),
         duration: Duration::from_millis(json["duration_ms"].as_u64().unwrap_or(0).min(u32::MAX.into())),
         not_run: json["not_run"] == true,

@@ -11,7 +11,7 @@ use crate::ops::targets::by_root;
 use crate::plan::{self, Filter, History, Survey};
 use crate::project::{Project, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
-use crate::store::{Act, Binding, Reach, Results, TestResult};
+use crate::store::{Act, Binding, Reach, RecordedDoubt, Results, TestResult};
 use cache::Passes;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -152,5 +152,6 @@ pub fn result_of(test: &Test, outcome: &Outcome, binding: &Binding) -> TestResul
         message: crate::model::text::clip(&outcome.message, 500),
         binding: binding.clone(),
         attestation: outcome.provenance.as_ref().filter(|_| is_judged).map(|provenance| provenance.record.clone()),
+        doubts: outcome.doubts.iter().map(|doubt| RecordedDoubt::of(doubt, test.criterion.line())).collect(),
     }
 }

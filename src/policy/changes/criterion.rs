@@ -104,6 +104,8 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
             if old == new { Class::Changed } else { tighter_if(new > old) }
         }
         "pending" | "allow-empty" => tighter_if(new.is_none()),
+        // One code more is looser, whichever others went.
+        "allow" => tighter_if(edit.by_items()? == Class::Loosened),
         // With either, a criterion that expects a failure may pass where it failed.
         "exact" if new.is_none() => Class::Loosened,
         "pipefail" if new.is_some() => Class::Loosened,

@@ -70,6 +70,7 @@ pub fn badge(page: &Page, index: usize) -> Option<Badge> {
     let tone = match outcome.status {
         _ if outcome.not_run => return Some(Tone::Plain.badge("not run")),
         Status::Passed if outcome.is_stale() => return Some(Tone::Open.badge("stale")),
+        Status::Passed if outcome.is_doubted() => return Some(Badge { tone: Tone::Open, sign: "?", word: "doubted" }),
         Status::Skipped => return Some(Tone::Plain.badge("skipped")),
         Status::Passed => Tone::Good,
         Status::Failed | Status::Error => Tone::Bad,
@@ -121,6 +122,7 @@ pub fn result(page: &Page, index: usize) -> Json {
         "message": page.report.proofs.get(index).map(|proof| &proof.why).or(message),
         "faults": faults.iter().take(MOST_FAULTS).map(|each| fault(page, each)).collect::<Json>(),
         "more_faults": faults.len().saturating_sub(MOST_FAULTS),
+        "doubts": outcome.iter().flat_map(|outcome| &outcome.doubts).map(crate::report::json::doubt).collect::<Json>(),
         "kept": outcome.and_then(|outcome| outcome.kept.as_ref()).map(|folder| folder.to_string_lossy()),
         "rerun": has(|outcome| outcome.status.is_red()).then(|| rerun_command(test, &view)),
         "evidence": outcome.and_then(|each| each.provenance.as_ref()).map(|each| evidence::evidence(page, each)),

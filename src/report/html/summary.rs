@@ -82,11 +82,12 @@ fn headline(page: &Page, tally: &BTreeMap<Badge, usize>) -> (Tone, String, &'sta
         let tone = if good < report.proofs.len() { tone.max(Tone::Open) } else { tone };
         (tone, title, "A criterion is proven once it has been seen to fail where it should.")
     } else if !report.outcomes.is_empty() {
-        let stale = report.outcomes.iter().filter(|outcome| outcome.is_stale()).count();
-        let mut title = human::counts(&report.outcomes, &View::default());
-        title.extend((stale > 0).then(|| format!("; {stale} stale")));
+        let title = human::counts(&report.outcomes, &View::default());
         let (least, meaning) = match (good, bad) {
             (_, 1..) => (Tone::Bad, "Each failure is shown at its place in the spec."),
+            _ if report.outcomes.iter().any(|outcome| outcome.is_doubted()) => {
+                (Tone::Open, "Nothing failed, but there is reason to distrust a pass.")
+            }
             (0, _) => (Tone::Open, "Nothing was checked."),
             _ if good < report.outcomes.len() => (Tone::Open, "Nothing failed, but not everything was checked."),
             _ => (Tone::Good, "Every criterion that was selected holds."),
@@ -130,7 +131,14 @@ pub fn findings(page: &Page, specs: &[&Spec]) -> Json {
     let fixes_for = |needs_person: bool| -> Json {
         fixes.iter().filter(|each| each.needs_person == needs_person).map(|each| fix(each)).collect()
     };
+    let doubts = report.results().enumerate().flat_map(|(index, (test, outcome))| {
+        outcome.doubts.iter().map(move |doubt| {
+            let place = format!("{}:{}", test.spec.path, doubt.line);
+            json!({"index": index, "name": test.name, "message": doubt.message, "place": place})
+        })
+    });
     json!({
+        "doubts": doubts.collect::<Json>(),
         "diagnostics": report.diagnostics.iter().map(diagnostic).collect::<Json>(),
         "fixes": fixes_for(false),
         "waits": fixes_for(true),

@@ -2,7 +2,7 @@
 
 use super::paths::{mind_the_time, path};
 use crate::model::text::count;
-use crate::model::{Fault, FileCheck, Globs};
+use crate::model::{Criterion, Doubt, DoubtCode, Fault, FileCheck, Globs};
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
 use crate::sys::files::relative;
@@ -26,7 +26,15 @@ fn entries_for(glob: &str, context: &AttemptContext) -> Step<Vec<PathBuf>> {
     Ok(entries)
 }
 
-pub fn run(check: &FileCheck, context: &AttemptContext) -> Step<()> {
+/// The folder that a name leads through, if it is not there. Folders after a wildcard come and go.
+fn missing_folder<'a>(name: &'a str, context: &AttemptContext) -> Option<&'a str> {
+    let plain = name.trim_end_matches('/').split(['*', '?', '[']).next()?;
+    let (folder, _) = plain.rsplit_once('/')?;
+    let has_no_choice = || entries_for(folder, context).is_ok_and(|found| !found.iter().any(|entry| entry.is_dir()));
+    (!context.shell.folder.join(folder).is_dir() && (!folder.contains('{') || has_no_choice())).then_some(folder)
+}
+
+pub fn run(check: &FileCheck, criterion: &Criterion, context: &AttemptContext) -> Step<()> {
     let (name, folder) = (path(&check.path, context)?, &context.shell.folder);
     let found = match folder.join(&name).symlink_metadata() {
         Ok(_) => vec![folder.join(&name)],
@@ -45,7 +53,17 @@ pub fn run(check: &FileCheck, context: &AttemptContext) -> Step<()> {
     };
     let fail = |message: String| Err(Fault::failed(message).into());
     match (found.first(), check.is_absent) {
-        (None, true) => return Ok(()),
+        (None, true) => {
+            if let Some(missing) = missing_folder(&name, context) {
+                context.doubt(Doubt::new(
+                    DoubtCode::MissingFolder,
+                    criterion.line_of("file"),
+                    format!("{name} is absent because there is no folder {missing}"),
+                    "check the spelling; if the whole folder must be gone, name the folder itself",
+                ));
+            }
+            return Ok(());
+        }
         (None, false) => return fail(format!("{name} does not exist")),
         (Some(first), true) => return fail(format!("{} exists", relative(first, folder))),
         (Some(_), false) => {}

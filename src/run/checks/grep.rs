@@ -1,10 +1,12 @@
 //! Runs a `grep` check.
 
 use super::paths::{files_for, mind_the_time, path};
-use crate::expect::{decode, refuse_unfilled, regex_source};
+use super::unsearchable;
+use crate::expect::{refuse_unfilled, regex_source};
 use crate::model::text::count;
-use crate::model::{Fault, GrepCheck, Test};
-use crate::project::tree;
+use crate::model::{Doubt, DoubtCode, Fault, GrepCheck, Test, encoding};
+use crate::project::own_files::is_specruns_own;
+use crate::project::tree::{Disk, Tree};
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
 use crate::sys::files::relative;
@@ -19,10 +21,10 @@ pub fn run(check: &GrepCheck, test: &Test, context: &AttemptContext) -> Step<()>
         return Err(Fault::error(format!("`{written}` is empty once its variables are filled in")).into());
     }
     let regex =
-        regex::bytes::RegexBuilder::new(&regex_source(written, &context.variables)).multi_line(true).crlf(true).build();
+        regex::RegexBuilder::new(&regex_source(written, &context.variables)).multi_line(true).crlf(true).build();
     let regex = regex.map_err(|cause| Fault::error(format!("`{written}` is no regular expression: {cause}")))?;
     let places = if check.places.is_empty() { &[".".to_owned()] } else { &check.places[..] };
-    let mut files = BTreeSet::new();
+    let (mut files, mut named) = (BTreeSet::new(), BTreeSet::new());
     for place in places {
         let name = path(place, context)?;
         let mut found = files_for(&name, folder)?;
@@ -34,34 +36,44 @@ pub fn run(check: &GrepCheck, test: &Test, context: &AttemptContext) -> Step<()>
                 .into());
         }
         files.extend(found);
+        named.insert(folder.join(name));
     }
-    let (mut hits, mut total) = (Vec::new(), 0);
+    let (mut hits, mut total, mut own_matches, mut unsearched) = (Vec::new(), 0, Vec::new(), None);
     for file in &files {
         mind_the_time(context)?;
-        let bytes = tree::searchable(file).map_err(cannot("read", file))?;
-        // `.` would stop at a byte that is not UTF-8.
-        let bytes = String::from_utf8(bytes)
-            .unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into_owned())
-            .into_bytes();
-        for found in regex.find_iter(&bytes) {
+        let bytes = Disk.read(file, u64::MAX - 1).map_err(cannot("read", file))?;
+        let (read, is_named) = (encoding::decode(&bytes), named.contains(file));
+        let text = &*read.text;
+        if !is_absent {
+            match regex.is_match(text) {
+                true if is_named || !is_specruns_own(file, text, &test.spec) => return Ok(()),
+                true => own_matches.push(relative(file, folder)),
+                false => {}
+            }
+            continue;
+        }
+        for found in regex.find_iter(text) {
             total += 1;
-            if !is_absent {
-                return Ok(());
-            } else if hits.len() < MOST_HITS {
-                let start = memchr::memrchr(b'\n', &bytes[..found.start()]).map_or(0, |at| at + 1);
-                let line = bytes[start..].split(|byte| *byte == b'\n').next().unwrap_or_default();
-                let text = if line.len() > 2000 || line.contains(&0) {
-                    "…".to_owned()
-                } else {
-                    decode(line).trim().to_owned()
-                };
-                hits.push(format!(
-                    "{}:{}: {text}",
-                    relative(file, folder),
-                    memchr::memchr_iter(b'\n', &bytes[..start]).count() + 1
-                ));
+            if hits.len() < MOST_HITS {
+                hits.push(format!("{}:{}", relative(file, folder), hit(text, found.start())));
             }
         }
+        unsearched = unsearched.or_else(|| Some((file, unsearchable::reason(&bytes, &read, &regex, is_named)?)));
+    }
+    if let Some(first) = own_matches.first() {
+        let others = Some(own_matches.len() - 1).filter(|others| *others > 0);
+        let others = others.map(|others| format!(" and {}", count(others, "other file"))).unwrap_or_default();
+        context.doubt(Doubt::new(
+            DoubtCode::SelfMatch,
+            test.criterion.line_of("grep"),
+            format!("`{written}` is found only in specs or specrun's own files: {first}{others}"),
+            "name the product's folders with `in`; to search a spec on purpose, name that file",
+        ));
+        return Ok(());
+    }
+    if let Some((file, why)) = unsearched.filter(|_| total == 0) {
+        let fault = Fault::error(format!("cannot search {}: {why}", relative(file, folder)));
+        return Err(fault.hint("convert it to UTF-8 text, or leave it out of `in`").into());
     }
     hits.dedup();
     let first = hits.first().and_then(|hit| hit.split(": ").next()).unwrap_or_default();
@@ -77,4 +89,12 @@ pub fn run(check: &GrepCheck, test: &Test, context: &AttemptContext) -> Step<()>
         ))
         .into()),
     }
+}
+
+/// The number and the text of the line at an offset.
+fn hit(text: &str, offset: usize) -> String {
+    let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+    let line = text[start..].split('\n').next().unwrap_or_default();
+    let shown = if line.len() > 2000 || line.contains('\0') { "…" } else { line.trim() };
+    format!("{}: {shown}", memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() + 1)
 }

@@ -9,6 +9,7 @@ mod planned;
 mod run;
 mod scan;
 mod transcript;
+mod unsearchable;
 
 pub use planned::Planned;
 
@@ -24,7 +25,7 @@ pub fn plan<'a>(test: &'a Test, context: &AttemptContext) -> Step<Planned<'a>> {
         Check::Program(interpreter, check) => run::plan(check, Some(interpreter), test, context)?,
         Check::Transcript(steps) => transcript::plan(steps, criterion, context),
         Check::Scan(check) => scan::plan(check, criterion, context),
-        Check::File(check) => Planned::without_shell(line, |context| file::run(check, context)),
+        Check::File(check) => Planned::without_shell(line, |context| file::run(check, &test.criterion, context)),
         Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),
         Check::Builtin(check) => builtin::plan(*check, test, context),
         Check::Missing | Check::Judge(_) => return Err(Fault::error("this check cannot be run").into()),

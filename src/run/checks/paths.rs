@@ -6,6 +6,7 @@ use crate::run::context::AttemptContext;
 use crate::run::step::Step;
 use crate::sys::Stop;
 use crate::sys::files::relative;
+use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -48,7 +49,9 @@ pub fn files_for(name: &str, folder: &Path) -> Step<Vec<PathBuf>> {
         .filter(|_| base.is_dir())
     {
         let entry = entry.map_err(|cause| Fault::error(format!("cannot search {name}: {cause}")))?;
-        if entry.path().is_file() && globs.matches(&relative(entry.path(), &base)) {
+        // A file that may not be looked at is kept, so that reading it fails.
+        let is_file = entry.path().metadata().map_or_else(|cause| cause.kind() == PermissionDenied, |it| it.is_file());
+        if is_file && globs.matches(&relative(entry.path(), &base)) {
             files.push(entry.into_path());
         }
     }

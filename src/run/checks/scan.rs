@@ -3,18 +3,38 @@
 use super::paths::path;
 use super::planned::{Planned, faults_of, job, step_options};
 use crate::expect::{decode, regex_source, without_colour};
-use crate::model::{Criterion, Fault, ScanCheck};
+use crate::model::{Criterion, Doubt, DoubtCode, Fault, ScanCheck};
 use crate::project::tree;
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
 use crate::sys::Capture;
+use crate::sys::files::change_stamp;
 use std::path::Path;
 
 pub fn plan<'a>(check: &'a ScanCheck, criterion: &'a Criterion, context: &AttemptContext) -> Planned<'a> {
-    Planned::in_shell(job(vec![check.script.clone()], criterion, context), |running, context| {
+    let before = old_report(check, criterion, context);
+    Planned::in_shell(job(vec![check.script.clone()], criterion, context), move |running, context| {
         let result = running.run_next(step_options(criterion, 0, [check.from.is_none(), false]));
+        if let Some((name, _)) = old_report(check, criterion, context).filter(|after| before.as_ref() == Some(after)) {
+            context.doubt(Doubt::new(
+                DoubtCode::OldReport,
+                criterion.line_of("from"),
+                format!("the command did not write {name}, so the number is that of an earlier run"),
+                "make the command write the file, or print the number and leave `from` out",
+            ));
+        }
         faults_of(&check.script, &result, || score(check, criterion, &result.output[0], context))
     })
+}
+
+/// The name and the change stamp of the `from` file, if it is there and dates from before this run.
+fn old_report(check: &ScanCheck, criterion: &Criterion, context: &AttemptContext) -> Option<(String, String)> {
+    let name = path(check.from.as_ref()?, context).ok()?;
+    let file = context.shell.folder.join(&name);
+    let about = file.metadata().ok()?;
+    // A copy is new, however old its content.
+    let is_copy = criterion.options.copy.is_some() && file.starts_with(context.scratch.path());
+    (is_copy || about.modified().ok()? < context.run_started).then(|| (name, change_stamp(&about)))
 }
 
 /// Finds the number in what a `scan` gave, and holds it against the bounds.

@@ -3,6 +3,7 @@
 use crate::model::Fault;
 use crate::run::step::Step;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// The lines that were hit, and all that could be.
 fn lcov(text: &str) -> (f64, f64) {
@@ -27,9 +28,26 @@ fn lcov(text: &str) -> (f64, f64) {
     }
 }
 
-fn cobertura(text: &str) -> Option<(f64, f64)> {
+fn xml(text: &str) -> Option<roxmltree::Document<'_>> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    let report = roxmltree::Document::parse_with_options(text.trim_start(), options).ok()?;
+    roxmltree::Document::parse_with_options(text.trim_start(), options).ok()
+}
+
+/// The names under which the measured files may be found.
+pub fn sources(text: &str) -> Vec<String> {
+    let Some(report) = xml(text) else {
+        return text.lines().filter_map(|line| line.trim().strip_prefix("SF:")).map(str::to_owned).collect();
+    };
+    let folders = report.descendants().filter(|node| node.has_tag_name("source")).filter_map(|node| node.text());
+    let folders: Vec<&str> = folders.map(str::trim).chain([""]).collect();
+    let files = report.descendants().filter_map(|node| node.attribute("filename"));
+    files
+        .flat_map(|file| folders.iter().map(move |folder| Path::new(folder).join(file).display().to_string()))
+        .collect()
+}
+
+fn cobertura(text: &str) -> Option<(f64, f64)> {
+    let report = xml(text)?;
     let coverage = report.descendants().find(|node| node.has_tag_name("coverage"))?;
     let attribute = |name: &str| coverage.attribute(name)?.parse::<f64>().ok();
     match (attribute("lines-covered"), attribute("lines-valid")) {

@@ -1,5 +1,6 @@
 //! The built-in checks that run a command, and those that read files: coverage, SARIF, logs, front matter and templates.
 
+mod age;
 mod coverage;
 mod sarif;
 
@@ -36,14 +37,15 @@ type Document = (String, String);
 pub fn plan<'a>(check: BuiltinCheck, test: &'a Test, context: &AttemptContext) -> Planned<'a> {
     let criterion = &*test.criterion;
     let Some(command) = &test.command else {
-        return Planned::without_shell(criterion.line_of("use"), move |_| read_reports(check, test));
+        return Planned::without_shell(criterion.line_of("use"), move |context| read_reports(check, test, context));
     };
     Planned::in_shell(job(vec![command.clone()], criterion, context), |running, _| {
         faults_of(command, &running.run_next(step_options(criterion, 0, [false; 2])), || Ok(Vec::new()))
     })
 }
 
-fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test) -> Step<()> {
+fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, context: &AttemptContext) -> Step<()> {
+    let mind_the_age = |name: &str, named| age::doubt(name, named, test).into_iter().for_each(|it| context.doubt(it));
     let find = |defaults: &[&str], what: &str| {
         let stated = test.spec.settings.check_inputs.get(builtin.name());
         let names = stated.map_or(defaults.to_vec(), |names| names.iter().map(String::as_str).collect());
@@ -55,11 +57,13 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test) -> Ste
         }
     };
     match builtin {
-        Builtin::Coverage => find(&COVERAGE, "lcov or Cobertura report")?
-            .iter()
-            .try_for_each(|(name, text)| coverage::check(name, text, min.unwrap_or(80.0))),
+        Builtin::Coverage => find(&COVERAGE, "lcov or Cobertura report")?.iter().try_for_each(|(name, text)| {
+            mind_the_age(name, age::Named::All(coverage::sources(text)));
+            coverage::check(name, text, min.unwrap_or(80.0))
+        }),
         Builtin::NoCriticalReview => {
             find(&["**/*.sarif", "**/*.sarif.json"], "SARIF report")?.iter().try_for_each(|(name, text)| {
+                mind_the_age(name, age::Named::Some(sarif::sources(text)));
                 found(&format!("{name} has"), "critical finding", sarif::critical_findings(name, text)?)
             })
         }

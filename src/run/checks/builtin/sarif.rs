@@ -4,6 +4,19 @@ use crate::model::Fault;
 use crate::run::step::Step;
 use serde_json::Value;
 
+/// The files that a report lists, or has a finding in.
+pub fn sources(text: &str) -> Vec<String> {
+    fn list(value: &Value) -> impl Iterator<Item = &Value> {
+        value.as_array().into_iter().flatten()
+    }
+    let report: Value = serde_json::from_str(text).unwrap_or_default();
+    let places = list(&report["runs"]).flat_map(|run| {
+        let found = list(&run["results"]).map(|result| &result["locations"][0]["physicalLocation"]["artifactLocation"]);
+        found.chain(list(&run["artifacts"]).map(|artifact| &artifact["location"]))
+    });
+    places.filter_map(|place| place["uri"].as_str()).map(|uri| uri.trim_start_matches("file://").to_owned()).collect()
+}
+
 pub fn critical_findings(name: &str, text: &str) -> Step<Vec<String>> {
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let runs = list(
