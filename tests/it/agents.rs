@@ -33,7 +33,7 @@ fn pinned_checks(commands: &[&str]) -> Project {
 /// Runs a line of shell, outside whichever host runs these tests.
 fn shell(project: &Project, line: &str, input: &str) -> Ran {
     let mut command = project.command("bash", &["-ec", line]);
-    for name in ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "SPECRUN_TMP"] {
+    for name in ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "SPECRUN_TMP", "SPECRUN_HOOK"] {
         command.env_remove(name);
     }
     finish(command.env("GIT_CONFIG_GLOBAL", "/dev/null"), input)
@@ -51,7 +51,8 @@ fn holds(ran: Ran) -> Ran {
 
 #[track_caller]
 fn lets_go(ran: Ran) -> Ran {
-    assert_eq!(ran.json(), json!({}), "{}", ran.text);
+    let answer = ran.json();
+    assert!(answer.as_object().unwrap().keys().all(|key| key == "systemMessage"), "{}", ran.text);
     ran.exits(0)
 }
 
@@ -218,7 +219,7 @@ fn commands_make_a_goal_alone_or_beside_a_spec() {
 #[ignore = "needs git and ssh-keygen"]
 fn a_spec_with_a_gap_or_without_its_approval_is_not_pinned() {
     let project = unpinned("## REQ-2: Two\n");
-    project.run(&["goal", "set", PATH]).exits(1).says("REQ-2");
+    project.run(&["goal", "set", PATH]).exits(1).says("REQ-2").says("2 ids and 1 criterion");
     assert!(!is_open(&project));
     let project = unpinned("");
     project.write("specrun.yaml", "policy: {approval: required}").run(&["goal", "set", PATH]).exits(2).says("approv");
@@ -248,6 +249,86 @@ fn a_person_replaces_or_abandons_a_goal() {
     project.as_person("owner", &["goal", "abandon", "--reason", WHY]).exits(0);
     lets_go(stop(&project));
     project.as_person("owner", &["goal", "abandon", "--reason", WHY]).exits(2).says("no goal is open");
+}
+
+const TIDYING: [&str; 3] =
+    ["git clean -qfdx", "git -c user.name=A -c user.email=a@example.com stash -qu", "rm -r .specrun"];
+
+#[test]
+#[ignore = "needs git"]
+fn a_goal_and_its_attempts_outlast_tidying_in_their_own_work_tree() {
+    for (tidy, (own, other)) in
+        TIDYING.into_iter().flat_map(|tidy| [(tidy, (".", "../tree")), (tidy, ("../tree", "."))])
+    {
+        let project = unpinned("");
+        project.git(&["worktree", "add", "-q", "../tree"]);
+        let here = |line: &str| shell(&project, &format!("cd {own}; {line}"), "{}");
+        here(&format!("specrun goal set {PATH} --objective '{OBJECTIVE}'")).exits(0);
+        (0..5).for_each(|_| drop(holds(here(&format!("{tidy}; specrun hook stop")))));
+        lets_go(here(&format!("{tidy}; specrun hook stop"))).says("needs a person");
+        shell(&project, &format!("cd {other}; specrun goal show"), "").says("No goal");
+    }
+}
+
+#[test]
+#[ignore = "needs git and ssh-keygen"]
+fn a_goal_that_has_ended_does_not_come_back() {
+    for is_met in [true, false] {
+        let project = pinned("");
+        shell(&project, TIDYING[1], "").exits(0);
+        match is_met {
+            true => drop(lets_go(stop(project.write("out", "right\n")))),
+            false => drop(project.as_person("owner", &["goal", "abandon", "--reason", WHY]).exits(0)),
+        }
+        shell(&project, "git clean -qfdx; git stash pop -q; ls .specrun/ledger", "").exits(0).says("-goal-");
+        assert!(!is_open(&project));
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_goal_that_has_no_backup_gets_one_and_a_damaged_backup_holds_the_agent() {
+    let project = pinned("");
+    holds(shell(&project, "rm -r .git/specrun; specrun hook stop", "{}"));
+    shell(&project, "git clean -qfdx; specrun goal show", "").says("after 1 attempt");
+    let damaged = shell(&project, "truncate -s 9 .git/specrun/*/*-goal-*; specrun hook stop", "{}");
+    assert_eq!(damaged.says(".git/specrun/").json()["decision"], "block");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn each_session_has_its_own_attempts_and_the_person_is_told() {
+    for (host, settings) in HOSTS.into_iter().zip([None, Some("a: ["), None, None]) {
+        let (project, key) = (pinned(""), if host == "cursor" { "conversation_id" } else { "session_id" });
+        settings.map(|text| project.write("specrun.yaml", text));
+        let stop =
+            |id: &str| shell(&project, &format!("specrun hook stop --agent {host}"), &json!({key: id}).to_string());
+        let is_held = |id: &str| stop(id).json().as_object().unwrap().keys().any(|key| key != "systemMessage");
+        assert!((0..5).all(|_| is_held("first-agent")) && is_held("second-agent"));
+        let answer = lets_go(stop("first-agent")).says(OBJECTIVE).json();
+        assert_eq!(answer["systemMessage"].as_str().is_some_and(|text| text.contains(OBJECTIVE)), host != "cursor");
+        assert!(is_held("second-agent"));
+        shell(&project, "grep -r first-agent .specrun", "").exits(1);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_accept_is_told_only_with_notes() {
+    assert_eq!(stop(&pinned_checks(&["test -d ."])).says("the goal is met").json(), json!({}));
+    let answer = lets_go(stop(pinned("").write("out", "right\n"))).json();
+    let message = answer["systemMessage"].as_str().unwrap();
+    assert!(message.contains(OBJECTIVE) && message.contains("out") && !message.contains("Baseline"), "{message}");
+}
+
+#[test]
+fn hooks_that_are_off_run_and_count_nothing() {
+    let project = pinned_checks(&["touch ran; test -f no"]);
+    let off = |hook: &str| shell(&project, &format!("SPECRUN_HOOK=off specrun hook {hook}"), "{}");
+    lets_go(off("stop")).says("was not checked");
+    (0..10).for_each(|_| assert_eq!(off("progress").json(), json!({})));
+    assert!(!project.has("ran") && project.json(&["goal", "show"]).json()["goal"]["attempts"] == 0);
+    holds(shell(&project, "SPECRUN_HOOK=on specrun hook stop", "{}"));
 }
 
 #[test]

@@ -54,6 +54,7 @@ impl Client {
     fn call(&mut self, name: &str, arguments: Value, is_error: bool, words: &str) -> Value {
         let result = self.ask("tools/call", json!({"name": name, "arguments": arguments}))["result"].take();
         assert_eq!(result["isError"], is_error, "{result}");
+        assert!(result.to_string().len() < 60_000);
         let text = result["content"][0]["text"].as_str().unwrap();
         assert!(text.contains(words) && text.len() < 20_200 && !text.contains('\x1b'), "{words:?}: {text}");
         result["structuredContent"].clone()
@@ -151,7 +152,48 @@ fn a_criterion_touches_neither_stream_and_progress_comes_when_asked() {
     assert_eq!(steps.collect::<Vec<_>>(), [[Some(1.0), Some(2.0)], [Some(2.0), Some(2.0)]]);
     project.write("a.md", sh(&format!("echo {}; false", "é".repeat(300))).repeat(40));
     let report = client.call("run_criteria", json!({}), false, "bytes are left out");
-    assert_eq!(report["criteria"].as_array().unwrap().len(), 40);
+    assert_eq!(report["counts"]["failed"], 40);
+}
+
+#[test]
+fn a_large_result_starts_with_what_is_wrong_and_a_small_one_is_the_commands() {
+    let requirement = |number: usize, file: &str| format!("## REQ-{number}: One\n\n{}", sh(&format!("test -f {file}")));
+    let passing: String = (1..200).map(|number| requirement(number, "a.md")).collect();
+    let project = Project::with(&(passing + &requirement(200, "missing")));
+    let mut client = Client::new(&project);
+    for (tool, is_error) in [("run_criteria", false), ("gate", false), ("mark_done", true)] {
+        let report = client.call(tool, json!({}), is_error, "Counts: 1 failed, 199 passed");
+        assert!(report.to_string()[..3_000].contains("test -f missing"), "{report}");
+        let kept = report["criteria"].as_array().unwrap().len();
+        assert_eq!(report["omitted"]["entries"]["criteria"], 200 - kept);
+    }
+    client.call("list_criteria", json!({}), false, "PATH::PREFIX*");
+    let small = client.call("list_criteria", json!({"path": "a.md::REQ-20*"}), false, "REQ-200");
+    assert_eq!(small["criteria"], project.json(&["list", "a.md::REQ-20*"]).json()["criteria"]);
+    project.write("a.md", requirement(1, "a.md"));
+    assert_eq!(client.call("lint", json!({}), false, "No gaps"), project.json(&["lint"]).json());
+}
+
+#[test]
+fn every_tool_keeps_its_result_small() {
+    let long = "é😀\"".repeat(20_000);
+    let project = Project::with(&(1..900).map(|number| format!("## REQ-{number}: Open\n\n")).collect::<String>());
+    project.write("a.md", project.read("a.md") + &sh(&format!("echo '{long}' | false")));
+    let mut client = Client::new(&project);
+    let finding = json!({"name": "a.md::nothing", "status": "pass", "detail": SEEN});
+    for (tool, arguments, is_error) in [
+        ("lint", json!({}), false),
+        ("gate", json!({}), false),
+        ("run_criteria", json!({}), false),
+        ("run_criteria", json!({"tag": long}), true),
+        ("report_criteria", json!({"results": vec![finding; 200]}), true),
+        ("goal", json!({"action": "set", "path": "a.md"}), true),
+        ("goal", json!({"action": "set", "objective": long, "check": ["test -f no"]}), false),
+        ("goal", json!({}), false),
+    ] {
+        let report = client.call(tool, arguments, is_error, "This result is shortened");
+        assert!(["criteria", "ids", "diagnostics"].iter().all(|list| report[list].is_array()), "{tool}");
+    }
 }
 
 #[test]
