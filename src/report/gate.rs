@@ -77,7 +77,7 @@ pub fn status(report: &Report, view: &View) -> String {
         let words = if outcome.not_run {
             view.paint(DIM, &outcome.message)
         } else if outcome.is_stale_pass() {
-            view.paint(YELLOW, "unknown")
+            view.paint(YELLOW, "outdated")
         } else if outcome.is_doubted() {
             format!("{}, {}", view.paint(colour_of(status), status.name()), view.paint(YELLOW, "doubted"))
         } else {

@@ -72,6 +72,7 @@ fn only_a_binding_criterion_under_revise_holds_the_gate() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn allowing_a_doubt_is_looser() {
     let allow = |codes: &str| doubted(&format!("\nallow: [{codes}]"));
     let policy = |value: &str| format!("---\nspecrun: {{ policy: {{ doubts: {value} }} }}\n---\n{}", doubted(""));
