@@ -9,6 +9,7 @@ mod output;
 mod parts;
 mod pattern;
 mod stream;
+mod summaries;
 mod test_runners;
 
 #[cfg(test)]

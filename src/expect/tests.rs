@@ -1,3 +1,4 @@
+mod runners;
 mod wholes;
 
 use super::{Comparison, Output, Variables, Whole, compare_wholes};
