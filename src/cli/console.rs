@@ -50,12 +50,14 @@ impl Console {
     pub fn secrets_of(&self, tests: &[Test]) -> Secrets {
         let mut secrets = self.secrets.clone();
         secrets.add_stated(tests);
+        secrets.spare_tests(tests);
         secrets
     }
 
     fn render(&self, format: Format, report: &Report, for_people: ForPeople, view: &View) -> String {
         let text = format.render(report, for_people, view);
-        let secrets = self.secrets_of(&report.tests);
+        let mut secrets = self.secrets_of(&report.tests);
+        secrets.spare_report(report);
         match format {
             Format::Json | Format::Sarif => secrets.masked_json(text),
             Format::Junit => secrets.masked_xml(text),
@@ -120,7 +122,9 @@ impl Console {
 
     pub fn complain(&self, diagnostics: &[crate::model::Diagnostic]) {
         let mut text = crate::report::diagnostics::render_all(diagnostics, &self.error_view);
-        self.secrets.mask(&mut text);
+        let mut secrets = self.secrets.clone();
+        secrets.spare_diagnostics(diagnostics);
+        secrets.mask(&mut text);
         let _ = io::stderr().write_all(text.as_bytes());
     }
 

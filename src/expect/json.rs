@@ -3,8 +3,9 @@
 use super::Variables;
 use crate::model::Fault;
 use crate::model::encoding::decode;
-use crate::model::text::{clip, rounded_integer, substitute, variable_at};
-use serde_json::{Number, Value};
+use crate::model::number::{from_json, identity, to_json};
+use crate::model::text::{clip, substitute, variable_at};
+use serde_json::Value;
 
 const MOST_MISMATCHES: usize = 10;
 
@@ -16,14 +17,13 @@ pub struct Compared {
 }
 
 pub fn mismatch(stream: &str, path: &str, expected: &Value, actual: Option<&Value>) -> Fault {
-    let show = |value: &Value| value.to_string();
-    let actual = actual.map_or("nothing".to_owned(), show);
-    Fault::failed(format!("{stream} differs at {path}: expected {}, got {actual}", clip(&show(expected), 200)))
+    let actual = actual.map_or("nothing".to_owned(), to_json);
+    Fault::failed(format!("{stream} differs at {path}: expected {}, got {actual}", clip(&to_json(expected), 200)))
 }
 
 pub fn compare(stream: &str, expected: &Value, text: &str, variables: &Variables) -> Compared {
     let mut compared = Compared::default();
-    match serde_json::from_str(&decode(text.as_bytes()).text) {
+    match from_json(&decode(text.as_bytes()).text) {
         Ok(actual) => compared.walk(stream, "$".to_owned(), expected, Some(&actual), variables),
         Err(cause) => {
             compared.faults.push(Fault::failed(format!("{stream} is not JSON: {cause}")).excerpt(stream, text))
@@ -36,7 +36,9 @@ impl Compared {
     fn walk(&mut self, stream: &str, path: String, expected: &Value, actual: Option<&Value>, variables: &Variables) {
         match (expected, actual) {
             _ if self.faults.len() >= MOST_MISMATCHES => {}
-            (Value::Object(fields), Some(Value::Object(found))) => {
+            (Value::Object(fields), Some(object @ Value::Object(found)))
+                if identity(expected).or(identity(object)).is_none() =>
+            {
                 for (name, value) in fields {
                     let name = substitute(name, |variable| variables.get(variable).cloned());
                     self.walk(stream, format!("{path}.{name}"), value, found.get(&name), variables);
@@ -59,25 +61,16 @@ impl Compared {
 }
 
 fn is_same(expected: &Value, actual: &Value, variables: &Variables) -> bool {
-    match (expected, actual) {
-        // Above 2^53, several integers make the same float.
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
-            // The integers just below the least one are read as a float that equals it.
-            let is_above_least = |float: &f64| *float > i64::MIN as f64;
-            let whole = |number: &Number| {
-                number.as_i128().or(number.as_f64().filter(is_above_least).map(|float| float as i128))
-            };
-            a.as_f64() == b.as_f64() && whole(a) == whole(b)
-        }
+    match (expected, identity(actual)) {
         // A variable has no type of its own, so one that stands alone may be a number, a flag or null.
-        (Value::String(text), Value::Number(_) | Value::Bool(_) | Value::Null) => {
+        (Value::String(text), number) if number.is_some() || actual.is_boolean() || actual.is_null() => {
             let value =
                 variable_at(text).filter(|name| name.len() + 3 == text.len()).and_then(|name| variables.get(name));
             value
-                .filter(|value| rounded_integer(value).is_none())
-                .and_then(|value| serde_json::from_str::<Value>(value).ok())
+                .and_then(|value| from_json(value).ok())
                 .is_some_and(|value| !value.is_string() && is_same(&value, actual, variables))
         }
+        (_, Some(number)) => identity(expected) == Some(number),
         _ => expected == actual,
     }
 }

@@ -70,18 +70,22 @@ fn check_regex(stream: &str, written: &str, output: &Output, variables: &Variabl
 fn check_unordered(stream: &str, expected: &str, output: &Output) -> Option<Fault> {
     let expected = Output::new(expected.as_bytes(), output.is_exact);
     let mut surplus: HashMap<&str, i64> = HashMap::new();
-    let sides = [(Side::Expected, &expected, -1), (Side::Actual, output, 1)];
-    for (_, text, sign) in sides {
-        text.lines().into_iter().for_each(|line| *surplus.entry(line).or_default() += sign);
+    let mut printed = output.lines();
+    // A list cannot state the break that ends its last line, as a `|` block does.
+    if !expected.text.ends_with('\n') {
+        printed.pop_if(|last| last.is_empty());
+    }
+    let sides = [(Side::Expected, expected.lines(), -1), (Side::Actual, printed, 1)];
+    for (_, lines, sign) in &sides {
+        lines.iter().for_each(|line| *surplus.entry(line).or_default() += sign);
     }
     let mut diff = Vec::new();
-    for (side, text, sign) in sides {
+    for (side, lines, sign) in &sides {
         let is_unpaired = |line: &&str| {
-            surplus.get_mut(*line).filter(|count| count.signum() == sign).map(|count| *count -= sign).is_some()
+            surplus.get_mut(*line).filter(|count| count.signum() == *sign).map(|count| *count -= sign).is_some()
         };
-        diff.extend(
-            text.lines().into_iter().filter(is_unpaired).take(100).map(|line| DiffLine { side, text: line.to_owned() }),
-        );
+        let unpaired = lines.iter().copied().filter(is_unpaired).take(100);
+        diff.extend(unpaired.map(|line| DiffLine { side: *side, text: line.to_owned() }));
     }
     (!diff.is_empty())
         .then(|| Fault { diff, ..Fault::failed(format!("{stream} has other lines than expected, in any order")) })

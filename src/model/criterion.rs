@@ -81,7 +81,7 @@ impl CriterionOptions {
             copy: keys.string("copy"),
             cwd: keys.string("cwd"),
             sandbox: keys.flag("sandbox"),
-            env: keys.pairs("env"),
+            env: super::text::in_filling_order(keys.pairs("env")),
             is_exact: keys.is_set("exact"),
             no_pipefail: keys.flag("pipefail") == Some(false),
             allows_empty: keys.is_set("allow-empty"),

@@ -17,6 +17,7 @@ mod gate;
 mod globs;
 mod id;
 pub mod keys;
+pub mod number;
 mod outcome;
 mod partition;
 #[cfg(test)]

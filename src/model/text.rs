@@ -1,6 +1,7 @@
 //! Small helpers for words.
 
 use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -130,6 +131,24 @@ pub fn substitute(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> 
     done + rest
 }
 
+/// Puts each variable after those that its value names, so that the order of writing decides no value.
+pub fn in_filling_order(mut waiting: Vec<(String, String)>) -> Vec<(String, String)> {
+    let mut ordered = Vec::with_capacity(waiting.len());
+    while !waiting.is_empty() {
+        let unset: BTreeSet<String> = waiting.iter().map(|(name, _)| name.clone()).collect();
+        let is_ready = |(name, value): &(String, String)| {
+            let mut named = value.match_indices("${").filter_map(|(at, _)| variable_at(&value[at..]));
+            named.all(|other| other == name || !unset.contains(other))
+        };
+        // Variables that name each other have no right order, so the alphabet gives them one.
+        let is_circle = !waiting.iter().any(is_ready);
+        ordered.extend(
+            waiting.extract_if(.., |each| if is_circle { unset.first() == Some(&each.0) } else { is_ready(each) }),
+        );
+    }
+    ordered
+}
+
 /// Resolves `.` and `..` by the words alone.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
@@ -170,15 +189,19 @@ pub fn is_evidence(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending.to_lowercase().as_str()))
 }
 
-/// The first integer in a JSON text or a YAML scalar that takes more than 64 bits, and so would be read as the nearest float.
-pub fn rounded_integer(json: &str) -> Option<&str> {
+/// The words of a JSON text that stand outside its strings.
+pub fn bare_words(json: &str) -> impl Iterator<Item = &str> {
     let (mut is_quoted, mut is_escaped) = (false, false);
-    let mut words = json.split(|c: char| {
+    json.split(move |c: char| {
         is_quoted ^= c == '"' && !is_escaped;
         is_escaped = c == '\\' && !is_escaped;
         is_quoted || c.is_whitespace() || "\"[]{},:".contains(c)
-    });
-    words.find(|word| {
+    })
+}
+
+/// The first integer in a JSON text or a YAML scalar that takes more than 64 bits, and so would be read as the nearest float.
+pub fn rounded_integer(json: &str) -> Option<&str> {
+    bare_words(json).find(|word| {
         let unsigned = word.trim_start_matches(['-', '+']);
         let prefixed = |(prefix, radix)| Some((unsigned.strip_prefix(prefix)?, radix));
         let (digits, radix) =

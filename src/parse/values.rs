@@ -2,6 +2,7 @@
 
 use super::yaml::{Data, Loss, Node};
 use crate::model::keys::{self, Choices, Key, Shape};
+use crate::model::number::{exact, from_json};
 use crate::model::text::{is_variable, rounded_integer, suggest, variable_at};
 use crate::model::{Code, Diagnostic, Keys};
 use serde_json::{Map, Value};
@@ -70,14 +71,12 @@ pub fn read(key: &Key, node: &Node) -> Read<Value> {
         Shape::Lines => {
             node.items().iter().map(|item| verbatim(name, item)).collect::<Read<Vec<_>>>()?.join("\n").into()
         }
-        Shape::Json => match node
-            .text()
-            .filter(|text| text.starts_with(['{', '[']))
-            .and_then(|text| serde_json::from_str(text).ok())
-        {
-            Some(written_as_json) => unrounded(name, node).map(|()| written_as_json)?,
-            None => json(name, node)?,
-        },
+        Shape::Json => {
+            match node.text().filter(|text| text.starts_with(['{', '['])).and_then(|text| from_json(text).ok()) {
+                Some(written_as_json) => unrounded(name, node).map(|()| written_as_json)?,
+                None => json(name, node)?,
+            }
+        }
         Shape::Commands => {
             let command = |(language, value): (&str, &Node)| {
                 Ok((language.to_owned(), filled(language, value, verbatim(language, value)?)?.trim().into()))
@@ -268,7 +267,7 @@ fn json(name: &str, node: &Node) -> Read<Value> {
     match &node.data {
         _ if node.is_blank() => Err(invalid(node, format!("`{name}` has no value"), "write `null` if that is meant")),
         Data::Scalar(_, Value::String(_)) => Ok(verbatim(name, node)?.into()),
-        Data::Scalar(_, typed) => unrounded(name, node).map(|()| typed.clone()),
+        Data::Scalar(text, typed) => unrounded(name, node).map(|()| exact(text, typed.clone())),
         Data::List(items) => items.iter().map(|item| json(name, item)).collect(),
         Data::Map(_) => node.entries().map(|(name, value)| Ok((name, json(name, value)?))).collect(),
     }

@@ -1,16 +1,57 @@
 //! Keeps the values of secret variables out of everything that is shown or stored.
 
-use crate::model::{Fault, Mend, MendedLine, Outcome, Test};
+use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test};
 use crate::sys::Environment;
-use regex::{Captures, Regex};
+use regex::{Captures, NoExpand, Regex};
 use serde_json::Value;
+use std::sync::OnceLock;
 
 const SUFFIXES: [&str; 4] = ["_TOKEN", "_SECRET", "_PASSWORD", "_KEY"];
 const SHORTEST: usize = 8;
 const MASK: &str = "***";
 
 #[derive(Clone, Debug, Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets(Vec<Secret>);
+
+#[derive(Clone, Debug)]
+struct Secret {
+    text: String,
+    /// Compiled on demand, since few outputs come near a secret.
+    encoded: OnceLock<Option<Regex>>,
+}
+
+impl Secret {
+    /// Finds it however a URL or a JSON string has encoded it. None where `text` cannot hold such a form.
+    fn encoded_in(&self, text: &str) -> Option<&Regex> {
+        // No encoding changes an ASCII letter or a digit.
+        let plain = self.text.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|run| run.len())?;
+        let may_hold = plain.len() < self.text.len() && text.contains(plain);
+        let compile = || Regex::new(&self.text.chars().map(encodings).collect::<String>()).ok();
+        may_hold.then(|| self.encoded.get_or_init(compile).as_ref())?
+    }
+}
+
+/// A regular expression for a character in a URL or a JSON string, which may stand inside another.
+fn encodings(c: char) -> String {
+    if c.is_ascii_alphanumeric() {
+        return c.to_string();
+    }
+    let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)*(?i:{byte:02x})")).collect();
+    let unicode: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u(?i:{unit:04x})")).collect();
+    let short = match c {
+        ' ' => r"|\+",
+        '/' => r"|\\+/",
+        '"' => r#"|\\+""#,
+        '\\' => r"|\\{2,}",
+        '\n' => r"|\\+n",
+        '\r' => r"|\\+r",
+        '\t' => r"|\\+t",
+        '\x08' => r"|\\+b",
+        '\x0c' => r"|\\+f",
+        _ => "",
+    };
+    format!(r"(?:{percent}|{unicode}{short}|\x{{{:x}}})", c as u32)
+}
 
 impl Secrets {
     pub fn inherited(environment: &Environment) -> Self {
@@ -48,10 +89,47 @@ impl Secrets {
             // Output is shown line by line, so each line of a key file must be known too; a mismatch in JSON shows it escaped.
             let quoted = Value::from(value).to_string();
             let forms = [value, &quoted[1..quoted.len() - 1]].into_iter().chain(value.lines().map(str::trim));
-            self.0.extend(forms.filter(|form| form.chars().count() >= SHORTEST).map(str::to_owned));
-            self.0.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-            self.0.dedup();
+            let forms = forms.filter(|form| form.chars().count() >= SHORTEST);
+            self.0.extend(forms.map(|form| Secret { text: form.to_owned(), encoded: OnceLock::new() }));
+            self.0.sort_by(|a, b| b.text.len().cmp(&a.text.len()).then(a.text.cmp(&b.text)));
+            self.0.dedup_by(|a, b| a.text == b.text);
         }
+    }
+
+    /// Forgets a value that is part of a name, a path or an id. A report must show those, so it hides nothing there.
+    fn spare<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
+        for name in names {
+            self.0.retain(|secret| !name.contains(&secret.text));
+        }
+    }
+
+    pub fn spare_tests(&mut self, tests: &[Test]) {
+        for test in tests {
+            self.spare(test.criterion.covers.iter().flat_map(|id| [&id.file, &id.id]).chain([&test.name]));
+        }
+    }
+
+    pub fn spare_diagnostics(&mut self, diagnostics: &[Diagnostic]) {
+        self.spare(diagnostics.iter().map(|diagnostic| &diagnostic.file));
+    }
+
+    /// Keeps all the names, paths and ids of a report readable. What its criteria printed is masked already.
+    pub fn spare_report(&mut self, report: &Report) {
+        self.spare_tests(&report.tests);
+        self.spare_diagnostics(&report.diagnostics);
+        for spec in &report.specs {
+            self.spare([&spec.path, &spec.location.to_string_lossy().into_owned()]);
+            for catalog in spec.sources.iter().chain(&spec.cited).chain([&spec.own]) {
+                self.spare(catalog.definitions.iter().map(|definition| &definition.id).chain([&catalog.path]));
+            }
+        }
+        self.spare(report.gaps.iter().flatten().flat_map(|gap| [&gap.of, &gap.file]));
+        self.spare(report.waivers.iter().flat_map(|waiver| [&waiver.of, &waiver.file]));
+        self.spare(report.changes.iter().flatten().flat_map(|change| [&change.name, &change.spec]));
+        let goal = report.goal.iter().flatten();
+        self.spare(goal.clone().flat_map(|goal| &goal.specs));
+        let fixes = report.gate.iter().flat_map(|gate| &gate.fixes).chain(goal.flat_map(|goal| &goal.left));
+        self.spare(fixes.map(|fix| &fix.of));
     }
 
     pub fn mask(&self, text: &mut String) {
@@ -60,8 +138,10 @@ impl Secrets {
 
     pub fn mask_with(&self, text: &mut String, mask: &str) {
         for secret in &self.0 {
-            if text.contains(secret.as_str()) {
-                *text = text.replace(secret.as_str(), mask);
+            if let Some(encoded) = secret.encoded_in(text) {
+                *text = encoded.replace_all(text, NoExpand(mask)).into_owned();
+            } else if text.contains(&secret.text) {
+                *text = text.replace(&secret.text, mask);
             }
         }
     }
@@ -76,7 +156,11 @@ impl Secrets {
             _ if c.is_ascii_punctuation() => format!(r"\\?\x{:02X}", c as u32),
             _ => c.to_string(),
         };
-        let with_signs = self.0.iter().filter(|secret| secret.contains(|c: char| c.is_ascii_punctuation()));
+        let with_signs = self
+            .0
+            .iter()
+            .map(|secret| &secret.text)
+            .filter(|secret| secret.contains(|c: char| c.is_ascii_punctuation()));
         with_signs.filter_map(|secret| Regex::new(&secret.chars().map(spellings).collect::<String>()).ok()).collect()
     }
 
@@ -130,8 +214,13 @@ impl Secrets {
             .chain(fault.excerpts.iter_mut().map(|excerpt| &mut excerpt.text))
             .for_each(|text| self.mask(text));
         // A recorded line may be a regular expression, with backslashes in the middle of the secret.
-        let reveals =
-            |text: &str| self.0.iter().any(|secret| text.replace('\\', "").contains(&secret.replace('\\', "")));
+        let reveals = |text: &str| {
+            let bare = text.replace('\\', "");
+            let is_encoded = |secret: &Secret| {
+                [text, &bare].iter().any(|text| secret.encoded_in(text).is_some_and(|encoded| encoded.is_match(text)))
+            };
+            self.0.iter().any(|secret| bare.contains(&secret.text.replace('\\', "")) || is_encoded(secret))
+        };
         fault.mend.take_if(|mend| match mend {
             Mend::Step(_, lines) | Mend::Key(_, lines) => {
                 lines.iter().any(|line| matches!(line, MendedLine::New(text) if reveals(text)))

@@ -1,6 +1,7 @@
 //! specrun from outside: the binary and the harness, in throwaway projects.
 
 mod agents;
+mod answers;
 mod approve;
 mod attest;
 mod cases;

@@ -1,7 +1,7 @@
 //! Where the front matter and the fences of a markdown file stand, even while they are half written.
 
+use super::fence_keys::{holds_keys, takes_table};
 use super::info::{self, Reading};
-use super::language::{BodyKind, body_kind};
 use super::outline::{self, Content};
 use crate::model::Role;
 use std::ops::Range;
@@ -35,10 +35,7 @@ pub fn of(text: &str) -> Frame {
             frame.fences.push(Fenced { line: fence.line, body, role: None, holds_keys: false });
             continue;
         };
-        let is_yaml = info.language.is_empty() || body_kind(&info.language) == Some(BodyKind::Yaml);
-        let holds_keys = is_yaml && info.role == Role::Criterion;
-        let has_cases = info.keys.iter().any(|(key, _)| key == "cases")
-            || holds_keys && fence.body.lines().any(|line| line.starts_with("cases:") && line.contains("table"));
+        let (holds_keys, has_cases) = (holds_keys(&info), takes_table(&info, &fence.body));
         if has_cases && let Some(Content::Table(rows)) = outline.blocks[..index].last().map(|before| &before.content) {
             frame.case_rows.extend(rows.iter().map(|row| row.line));
         }

@@ -1,5 +1,6 @@
 //! The structure of a markdown file: its front matter, its blocks and the opening lines of its fences.
 
+pub mod fence_keys;
 #[cfg(feature = "lsp")]
 pub mod frame;
 pub mod front_matter;

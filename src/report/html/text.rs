@@ -41,6 +41,7 @@ impl Sanitizer {
         for diagnostic in &report.diagnostics {
             sanitizer.learn_assignments(&diagnostic.source_line, true);
         }
+        sanitizer.0.spare_report(report);
         sanitizer
     }
 
