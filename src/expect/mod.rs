@@ -1,5 +1,6 @@
 //! Compares output with what was expected. Nothing here reads a file.
 
+mod alarms;
 mod align;
 mod expectations;
 pub mod json;
@@ -15,6 +16,7 @@ mod test_runners;
 #[cfg(test)]
 mod tests;
 
+pub use alarms::{Alarm, alarms, tells_of_closed_pipe};
 pub use expectations::{Observed, check_outputs};
 pub use output::{Output, decode, normalize, without_colour};
 pub use parts::{refuse_unfilled, regex_source};

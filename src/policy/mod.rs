@@ -14,5 +14,5 @@ pub mod verdict;
 #[cfg(test)]
 mod tests;
 
-pub use checks::can_fail;
+pub use checks::{can_fail, doubt_of, reads, takes_anything};
 pub use coverage::Coverage;

@@ -24,6 +24,7 @@ pub fn run(test: &Test, prepared: &Prepared, resources: &Resources, shared: &Sha
     let is_red = outcome.status.is_red();
     if !is_red {
         outcome.doubts = context.take_doubts();
+        outcome.doubts.extend(crate::policy::doubt_of(&test.criterion));
         outcome.doubts.retain(|doubt| !test.criterion.options.allowed_doubts.contains(&doubt.code));
     }
     if is_red || !outcome.doubts.is_empty() {

@@ -3,6 +3,7 @@
 mod attempt;
 mod checks;
 mod context;
+mod doubts;
 mod nesting;
 mod once;
 mod options;

@@ -2,6 +2,7 @@
 
 use crate::expect::decode;
 use crate::model::MAX_ASSERTED_BYTES;
+use std::borrow::Cow;
 
 /// How much of each end is kept of output that nothing asserts on.
 const END_BYTES: usize = 8 << 10;
@@ -43,6 +44,22 @@ impl Capture {
     /// All of it, if it was kept with `Keep::All` and is not over the limit.
     pub fn bytes(&self) -> &[u8] {
         &self.head
+    }
+
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// What is kept of it, in one piece or two, each with its offset. Where it is cut, it is cut between lines.
+    pub fn pieces(&self) -> Vec<(u64, Cow<'_, [u8]>)> {
+        if self.tail.is_empty() {
+            return vec![(0, self.head.as_slice().into())];
+        } else if (self.head.len() + self.tail.len()) as u64 == self.total {
+            return vec![(0, [&self.head[..], &self.tail].concat().into())];
+        }
+        let head = &self.head[..memchr::memrchr(b'\n', &self.head).unwrap_or(0)];
+        let tail = &self.tail[memchr::memchr(b'\n', &self.tail).unwrap_or(self.tail.len())..];
+        vec![(0, head.into()), (self.total - tail.len() as u64, tail.into())]
     }
 
     /// Its start and its end, for a person to read.

@@ -173,6 +173,11 @@ impl Process {
         [0, 1].map(|index| std::mem::replace(&mut self.streams[index].capture, Capture::new(keep[index])))
     }
 
+    /// How many bytes of stdout and stderr have been read since they were last handed over.
+    pub fn printed(&self) -> [u64; 2] {
+        self.streams.each_ref().map(|stream| stream.capture.total())
+    }
+
     /// The test runner that passed no test, in the output since the last call.
     pub fn take_empty_runner(&mut self) -> Option<&'static str> {
         TestTally::take_empty(self.streams.iter_mut().map(|stream| &mut stream.tally))

@@ -16,4 +16,8 @@ impl RunCheck {
         let outputs = Box::new(["stdout", "stderr"].map(|output| Expectations::read(output, keys)));
         Self { script, exit: keys.figure("exit"), stdin: keys.string("stdin"), outputs }
     }
+
+    pub fn expects_failure(&self) -> bool {
+        self.exit.as_ref().is_some_and(|exit| *exit != Figure::Number(0.0))
+    }
 }

@@ -1,13 +1,17 @@
 //! Shell text as top-level statements, with the facts that the guards ask about each.
 
 mod cursor;
+mod invocation;
 mod strength;
 mod syntax;
 mod tree;
+mod watch;
 mod words;
 
+pub use invocation::Invocation;
 pub use strength::{Strength, strength};
 pub use tree::{SyntaxError, SyntaxProblem};
+pub use watch::{Loss, Usage, Watch, shows_functions, watches};
 
 use crate::model::{Code, Diagnostic, Script};
 use std::ops::Range;
@@ -30,6 +34,7 @@ pub struct Statement {
     pub hidden: Vec<Range<usize>>,
     pub calls: Vec<Call>,
     pub most_stages: usize,
+    pub has_loop: bool,
 }
 
 /// A top-level `! CMD`.
@@ -45,6 +50,8 @@ pub struct Negation {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub name: String,
+    /// Each word, as it is written.
+    pub words: Vec<Range<usize>>,
     /// Whether an `||` or a condition takes its failure.
     pub is_handled: bool,
     pub in_function: bool,
@@ -98,6 +105,12 @@ pub fn warnings(script: &Script) -> Vec<Diagnostic> {
     statements.iter().flat_map(|statement| &statement.idle_negations).map(warn).collect()
 }
 
+impl Call {
+    pub fn invocation(&self, text: &str) -> Invocation {
+        Invocation::of(text, &Command { words: self.words.clone(), ..Command::default() })
+    }
+}
+
 impl Statement {
     pub fn calls(&self, name: &str) -> bool {
         self.calls.iter().any(|call| call.name == name)
@@ -131,11 +144,13 @@ impl Statement {
     fn visit_pipeline(&mut self, text: &str, pipeline: &Pipeline, context: Context) {
         self.most_stages = self.most_stages.max(pipeline.stages.len());
         for (index, command) in pipeline.stages.iter().enumerate() {
-            let words: Vec<String> = command.words.iter().map(|word| words::unquoted(&text[word.clone()])).collect();
-            if let (Form::Simple, Some(name)) = (command.form, words.first()) {
-                self.cuts_writer |= index > 0 && stops_reading(&words);
+            let name = command.words.first().map(|word| words::unquoted(&text[word.clone()]));
+            self.has_loop |= command.is_loop;
+            if let (Form::Simple, Some(name)) = (command.form, name) {
+                self.cuts_writer |= index > 0 && Invocation::of(text, command).stops_reading();
                 self.calls.push(Call {
-                    name: name.clone(),
+                    name,
+                    words: command.words.clone(),
                     is_handled: context.is_handled,
                     in_function: context.in_function,
                 });
@@ -163,29 +178,5 @@ impl Statement {
             _ => context,
         };
         command.body.iter().for_each(|list| self.visit_list(text, list, inside));
-    }
-}
-
-/// Whether this is `head` or `grep -q`.
-fn stops_reading(words: &[String]) -> bool {
-    let words = if words[0] == "command" && words.len() > 1 { &words[1..] } else { words };
-    match words[0].rsplit('/').next() {
-        Some("head") => true,
-        Some("grep" | "egrep" | "fgrep") => {
-            let takes_value = |flag: char| "efmABCdD".contains(flag);
-            let mut arguments = words[1..].iter().take_while(|word| *word != "--");
-            while let Some(word) = arguments.next() {
-                let flags = word.strip_prefix('-').filter(|flags| !flags.starts_with('-')).unwrap_or_default();
-                let plain = flags.split(takes_value).next().unwrap_or_default();
-                if plain.contains('q') || word == "--quiet" || word == "--silent" {
-                    return true;
-                }
-                if plain.len() + 1 == flags.len() {
-                    arguments.next();
-                }
-            }
-            false
-        }
-        _ => false,
     }
 }

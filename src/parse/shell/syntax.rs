@@ -46,7 +46,7 @@ impl Parser<'_> {
 
     pub fn lists(&mut self) -> Parsed<Vec<List>> {
         self.nested(|parser| {
-            let mut lists = Vec::new();
+            let mut lists: Vec<List> = Vec::new();
             loop {
                 parser.skip_lines()?;
                 if parser.is_at_closer() {
@@ -60,6 +60,7 @@ impl Parser<'_> {
                         return Err(parser.unexpected());
                     }
                 }
+                lists.last_mut().into_iter().for_each(|before| before.has_next = true);
                 lists.push(list);
             }
         })
@@ -78,7 +79,7 @@ impl Parser<'_> {
             pipelines.push(pipeline);
             follows_or = self.eat("||");
             if !follows_or && !self.eat("&&") {
-                return Ok(List { pipelines, span: start..end, is_background: false });
+                return Ok(List { pipelines, span: start..end, ..List::default() });
             }
             self.skip_lines()?;
         }
@@ -237,7 +238,7 @@ impl Parser<'_> {
         self.skip_lines()?;
         let (opening, closing) = if self.is_keyword("{") { ("{", "}") } else { ("do", "done") };
         self.expect(opening)?;
-        command.body = self.filled_lists()?;
+        (command.body, command.is_loop) = (self.filled_lists()?, true);
         self.expect(closing)
     }
 

@@ -9,6 +9,8 @@ pub struct List {
     /// With a closing `&`.
     pub span: Range<usize>,
     pub is_background: bool,
+    /// Another list follows it in the same block.
+    pub has_next: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,7 @@ pub struct Command {
     /// As written, without the assignments before them.
     pub words: Vec<Range<usize>>,
     pub is_redirected: bool,
+    pub is_loop: bool,
     pub substitutions: Vec<Substitution>,
     pub conditions: Vec<List>,
     pub body: Vec<List>,

@@ -7,10 +7,14 @@ mod judge;
 mod run;
 mod scan;
 pub mod transcript;
+mod uncalled;
+
+pub use idle::takes_anything;
+pub use run::reads;
 
 use super::form::CriterionForm;
 use super::order::Edit;
-use crate::model::{Check, CheckKey, Class, Criterion};
+use crate::model::{Check, CheckKey, Class, Criterion, Doubt, DoubtCode};
 
 pub fn can_fail(criterion: &Criterion) -> bool {
     match &criterion.check {
@@ -22,6 +26,26 @@ pub fn can_fail(criterion: &Criterion) -> bool {
         Check::File(check) => file::can_fail(check),
         // No check fails when it is run, a judge may say no, and a built-in check is an error without its input.
         Check::Missing | Check::Judge(_) | Check::Builtin(_) => true,
+    }
+}
+
+/// The doubt that a criterion's words alone give rise to.
+pub fn doubt_of(criterion: &Criterion) -> Option<Doubt> {
+    let doubt = |line, message: String, hint| Some(Doubt::new(DoubtCode::CannotFail, line, message, hint));
+    if let Check::Run(check) | Check::Program(_, check) = &criterion.check
+        && let Some((name, line)) = uncalled::uncalled_test(&check.script)
+    {
+        return doubt(
+            line,
+            format!("nothing calls `{name}`"),
+            "call it at the end of the block: no test runner looks here",
+        );
+    }
+    let hint = "run the product, and check its exit code or its output";
+    if can_fail(criterion) {
+        None
+    } else {
+        doubt(criterion.line(), "it passes whatever the product does".to_owned(), hint)
     }
 }
 

@@ -1,11 +1,12 @@
 //! The rules for a `run`, a script and a program.
 
 use super::idle::{matches_anything, shell_can_fail, takes_anything};
-use crate::model::{Class, CriterionOptions, Expectations, Figure, RunCheck};
+use crate::model::{Class, CriterionOptions, Expectations, RunCheck};
 use crate::policy::order::{Edit, tighter_if};
 
-fn expects_failure(check: &RunCheck) -> bool {
-    check.exit.as_ref().is_some_and(|exit| *exit != Figure::Number(0.0))
+/// Whether these expectations say what is in an output, and not only what is not.
+pub fn reads(expected: &Expectations) -> bool {
+    !expected.is_empty() && asserts(&Expectations { excludes: Vec::new(), ..expected.clone() })
 }
 
 fn asserts(expected: &Expectations) -> bool {
@@ -15,7 +16,7 @@ fn asserts(expected: &Expectations) -> bool {
 }
 
 pub fn can_fail(check: &RunCheck, options: &CriterionOptions) -> bool {
-    expects_failure(check) || shell_can_fail(&check.script.text, true, check.outputs.iter().any(asserts), options)
+    check.expects_failure() || shell_can_fail(&check.script.text, true, check.outputs.iter().any(asserts), options)
 }
 
 pub fn program_can_fail(check: &RunCheck) -> bool {
@@ -31,7 +32,7 @@ pub fn program_can_fail(check: &RunCheck) -> bool {
         && source.text.lines().all(|line| {
             is_idle(line) || ["def ", "import ", "from ", " ", "\t"].iter().any(|start| line.starts_with(start))
         });
-    expects_failure(check) || !(only_defines || source.text.lines().map(str::trim).all(is_idle))
+    check.expects_failure() || !(only_defines || source.text.lines().map(str::trim).all(is_idle))
 }
 
 pub fn compare(edit: Edit<'_>) -> Option<Class> {

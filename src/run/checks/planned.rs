@@ -2,6 +2,7 @@
 
 use crate::model::text::names_in;
 use crate::model::{Cause, Criterion, Fault, Role, Script};
+use crate::parse::shell::Usage;
 use crate::run::context::AttemptContext;
 use crate::run::secrets::Secrets;
 use crate::run::shell::{Job, StepOptions, StepResult};
@@ -37,12 +38,16 @@ impl<'a> Planned<'a> {
     }
 }
 
-pub fn job(scripts: Vec<Script>, criterion: &Criterion, context: &AttemptContext) -> Job {
-    let may_set_secret = scripts.iter().flat_map(|script| names_in(&script.text)).any(Secrets::is_secret_name);
+/// How a script is used that stops at its first failure, and must pass.
+pub fn usage(criterion: &Criterion, is_output_read: bool) -> Usage {
+    Usage { stops_at_failure: true, is_output_read, no_pipefail: criterion.options.no_pipefail, ..Usage::default() }
+}
+
+pub fn job(scripts: Vec<(Script, Usage)>, criterion: &Criterion, context: &AttemptContext) -> Job {
+    let may_set_secret = scripts.iter().flat_map(|(script, _)| names_in(&script.text)).any(Secrets::is_secret_name);
     Job {
         scripts,
         streams: Streams::Apart,
-        pipefail: !criterion.options.no_pipefail,
         stdin: None,
         exports: may_set_secret.then(|| context.own_file("own-exports")),
         stands_alone: criterion.supports.iter().all(|support| matches!(support.role, Role::Fixture(_))),

@@ -1,10 +1,13 @@
 //! Runs a `run`, a script or a program, and checks its exit code and output.
 
 use super::golden::Golden;
-use super::planned::{Planned, faults_of, job, step_options};
+use super::planned::{Planned, faults_of, job, step_options, usage};
 use crate::expect::{Observed, Output, check_outputs};
 use crate::model::{Interpreter, RunCheck, Status, Test};
+use crate::parse::shell::Usage;
+use crate::policy;
 use crate::run::context::AttemptContext;
+use crate::run::doubts;
 use crate::run::step::Step;
 
 pub fn plan<'a>(
@@ -14,7 +17,10 @@ pub fn plan<'a>(
     context: &AttemptContext,
 ) -> Step<Planned<'a>> {
     let (criterion, expected) = (&*test.criterion, &*check.outputs);
-    let mut job = job(vec![context.script_for(&check.script, interpreter)?], criterion, context);
+    let script = context.script_for(&check.script, interpreter)?;
+    let is_read = expected.each_ref().map(policy::reads);
+    let usage = Usage { expects_failure: check.expects_failure(), ..usage(criterion, is_read[0]) };
+    let mut job = job(vec![(script.clone(), usage)], criterion, context);
     // They are read first, so that the command cannot write its own.
     let goldens = [Golden::read(test, &expected[0], context)?, Golden::read(test, &expected[1], context)?];
     if let Some(input) = &check.stdin {
@@ -24,8 +30,10 @@ pub fn plan<'a>(
     Ok(Planned::in_shell(job, move |running, context| {
         let exit =
             context.number("exit", check.exit.as_ref(), false).map_err(|fault| fault.at(criterion.line_of("exit")))?;
+        let exit = exit.unwrap_or(0.0) as i32;
         let asserted = expected.each_ref().map(|each| !each.is_empty());
-        let result = running.run_next(step_options(criterion, exit.unwrap_or(0.0) as i32, asserted));
+        let result = running.run_next(step_options(criterion, exit, asserted));
+        doubts::of_step(&script, &result, is_read.map(|is_read| !is_read), exit, criterion, context);
         let mut faults = faults_of(&check.script, &result, || {
             let outputs = result.output.each_ref().map(|each| Output::new(each.bytes(), criterion.options.is_exact));
             let observed = [0, 1].map(|at| Observed {

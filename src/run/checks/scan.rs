@@ -1,30 +1,39 @@
 //! Runs a `scan`.
 
 use super::paths::path;
-use super::planned::{Planned, faults_of, job, step_options};
+use super::planned::{Planned, faults_of, job, step_options, usage};
 use crate::expect::{decode, regex_source, without_colour};
-use crate::model::{Criterion, Doubt, DoubtCode, Fault, ScanCheck};
+use crate::model::{Criterion, Doubt, DoubtCode, Fault, ScanCheck, Test};
 use crate::project::tree;
 use crate::run::context::AttemptContext;
+use crate::run::doubts;
 use crate::run::step::{Step, cannot};
 use crate::sys::Capture;
 use crate::sys::files::change_stamp;
 use std::path::Path;
 
-pub fn plan<'a>(check: &'a ScanCheck, criterion: &'a Criterion, context: &AttemptContext) -> Planned<'a> {
+pub fn plan<'a>(check: &'a ScanCheck, test: &'a Test, context: &AttemptContext) -> Planned<'a> {
+    let criterion = &*test.criterion;
     let before = old_report(check, criterion, context);
-    Planned::in_shell(job(vec![check.script.clone()], criterion, context), move |running, context| {
-        let result = running.run_next(step_options(criterion, 0, [check.from.is_none(), false]));
-        if let Some((name, _)) = old_report(check, criterion, context).filter(|after| before.as_ref() == Some(after)) {
-            context.doubt(Doubt::new(
-                DoubtCode::OldReport,
-                criterion.line_of("from"),
-                format!("the command did not write {name}, so the number is that of an earlier run"),
-                "make the command write the file, or print the number and leave `from` out",
-            ));
-        }
-        faults_of(&check.script, &result, || score(check, criterion, &result.output[0], context))
-    })
+    Planned::in_shell(
+        job(vec![(check.script.clone(), usage(criterion, check.from.is_none()))], criterion, context),
+        move |running, context| {
+            let result = running.run_next(step_options(criterion, 0, [check.from.is_none(), false]));
+            if let Some((name, _)) =
+                old_report(check, criterion, context).filter(|after| before.as_ref() == Some(after))
+            {
+                context.doubt(Doubt::new(
+                    DoubtCode::OldReport,
+                    criterion.line_of("from"),
+                    format!("the command did not write {name}, so the number is that of an earlier run"),
+                    "make the command write the file, or print the number and leave `from` out",
+                ));
+            }
+            // A linter prints its findings, and stdout is where a scan looks for them.
+            doubts::of_step(&check.script, &result, [false, true], 0, test, context);
+            faults_of(&check.script, &result, || score(check, criterion, &result.output[0], context))
+        },
+    )
 }
 
 /// The name and the change stamp of the `from` file, if it is there and dates from before this run.

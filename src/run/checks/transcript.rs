@@ -1,16 +1,23 @@
 //! Runs a transcript, command by command.
 
-use super::planned::{Planned, job};
+use super::planned::{Planned, job, usage};
 use crate::expect::{Comparison, Output, TRANSCRIPT, Whole, compare_wholes};
 use crate::model::{Criterion, Fault, MAX_ASSERTED_BYTES, Mend, Status, TranscriptStep};
+use crate::parse::shell::Usage;
+use crate::policy::takes_anything;
 use crate::run::context::AttemptContext;
+use crate::run::doubts;
 use crate::run::shell::{Job, StepOptions, StepResult};
 use crate::run::step::Step;
 use crate::run::supports::running::RunningSupports;
 use crate::sys::{Keep, Stop, Streams};
 
 pub fn plan<'a>(steps: &'a [TranscriptStep], criterion: &'a Criterion, context: &AttemptContext) -> Planned<'a> {
-    let commands = steps.iter().map(|step| step.command.clone()).collect();
+    let command = |step: &TranscriptStep| {
+        let usage = usage(criterion, !takes_anything(&step.expected()));
+        (step.command.clone(), Usage { stops_at_failure: false, expects_failure: step.exit != "0", ..usage })
+    };
+    let commands = steps.iter().map(command).collect();
     let job = Job { streams: Streams::Together, ..job(commands, criterion, context) };
     Planned::in_shell(job, |running, context| run(steps, criterion, running, context))
 }
@@ -28,11 +35,20 @@ fn run(
         let exit = context.fill(&step.exit);
         let exit =
             exit.parse::<u8>().map_err(|_| Fault::error(format!("`{exit}` is no exit code")).at(step.command.line))?;
-        let StepResult { fault, is_complete, output: [output, _] } = running.run_next(StepOptions {
+        let result = running.run_next(StepOptions {
             exit: exit.into(),
             keep: [Keep::All, Keep::Ends],
             allows_empty: criterion.options.allows_empty,
         });
+        doubts::of_step(
+            &step.command,
+            &result,
+            [takes_anything(&step.expected()), false],
+            exit.into(),
+            criterion,
+            context,
+        );
+        let StepResult { fault, is_complete, output: [output, _], .. } = result;
         total += output.bytes().len();
         stopped = fault.or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
         if stopped.is_none() || is_complete {

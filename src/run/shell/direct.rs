@@ -93,7 +93,7 @@ impl DirectCommand {
             (Ok(status @ (126 | 127)), _) => (Some(guards::cannot_run(status, None)), false),
             (Ok(status), _) => (Some(Cause::WrongExit { status, expected: options.exit }.into()), true),
         };
-        StepResult { fault, is_complete, output: process.take_output([Keep::Ends; 2]) }
+        StepResult { fault, is_complete, output: process.take_output([Keep::Ends; 2]), ..StepResult::default() }
     }
 
     pub fn blame(&self, mut fault: Fault) -> Fault {

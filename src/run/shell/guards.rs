@@ -4,6 +4,7 @@ use super::message::Ended;
 use super::program::Unit;
 use crate::model::{Cause, Fault};
 use crate::parse::shell::{Call, Statement};
+use std::collections::BTreeMap;
 
 const CUT_OFF: i32 = 141;
 
@@ -18,6 +19,8 @@ pub struct Observed {
     /// A top-level `! CMD` whose command succeeded.
     pub is_refuted: bool,
     pub was_redirected: bool,
+    /// The watched places at which a command failed, each with its status.
+    pub lost: BTreeMap<usize, i32>,
 }
 
 fn is_unrunnable(status: &i32) -> bool {

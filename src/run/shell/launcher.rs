@@ -8,6 +8,7 @@ use super::step::{Restart, StepOptions, StepResult};
 use super::warm::WarmShells;
 use crate::model::text::quote;
 use crate::model::{Fault, Script};
+use crate::parse::shell::{Usage, shows_functions, watches};
 use crate::sys::{Process, Streams};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,10 +16,8 @@ use std::time::Duration;
 
 /// The shell text of a check.
 pub struct Job {
-    pub scripts: Vec<Script>,
-    /// A script has its streams apart and stops at a failure; the commands of a transcript do neither.
+    pub scripts: Vec<(Script, Usage)>,
     pub streams: Streams,
-    pub pipefail: bool,
     pub stdin: Option<PathBuf>,
     /// Where the shell is to write down what it exports.
     pub exports: Option<PathBuf>,
@@ -55,7 +54,10 @@ impl Launcher {
     ) -> Result<Shell, Box<Fault>> {
         let mut shell = Shell::default();
         if let Some(job) = job.filter(|job| job.stands_alone && job.scripts.len() == 1) {
-            shell.direct = DirectCommand::of(&job.scripts[0], context);
+            let (script, usage) = &job.scripts[0];
+            // It takes a shell to turn the exit 1 of `grep -c` into 0.
+            shell.direct =
+                DirectCommand::of(script, context).filter(|_| watches(&script.text, *usage).counted.is_empty());
             let started =
                 shell.direct.as_ref().and_then(|direct| direct.start(context, job.stdin.as_deref(), job.streams));
             if let Some(process) = started {
@@ -63,18 +65,23 @@ impl Launcher {
             }
         }
         let mut program = Program::default();
+        let texts = job.into_iter().flat_map(|job| &job.scripts).map(|(script, _)| script);
+        let shows_functions = setups.iter().chain(texts).any(|script| shows_functions(&script.text));
         if !setups.is_empty() {
-            let pushed = program.push_setups(setups, &word(&own_file("setup.log")), &word(&own_file("exports")));
+            let usage = Usage { stops_at_failure: true, shows_functions, ..Usage::default() };
+            let pushed = program.push_setups(setups, usage, &word(&own_file("setup.log")), &word(&own_file("exports")));
             pushed.map_err(|(place, error)| blame(place, context.unparsable(&setups[place], &error)))?;
         }
         if let Some(job) = job {
-            let is_script = job.streams == Streams::Apart;
-            program.options(is_script, job.pipefail);
+            let usage = job.scripts.first().map(|(_, usage)| *usage).unwrap_or_default();
+            program.options(usage.stops_at_failure, !usage.no_pipefail);
             job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
             job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
-            let direct = shell.direct.as_ref().map(|direct| [direct.in_shell()]);
-            for script in direct.as_ref().map_or(&job.scripts[..], |only| only) {
-                program.push(script, is_script).map_err(|error| context.unparsable(script, &error))?;
+            let direct = shell.direct.as_ref().map(|direct| [(direct.in_shell(), usage)]);
+            for (script, usage) in direct.as_ref().map_or(&job.scripts[..], |only| only) {
+                program
+                    .push(script, Usage { shows_functions, ..*usage })
+                    .map_err(|error| context.unparsable(script, &error))?;
             }
         }
         if !program.units.is_empty() {
@@ -128,7 +135,9 @@ pub fn run_alone(
     let mut program = Program::default();
     program.options(true, true);
     program.direct(options);
-    let unit = program.push(script, true).map_err(|error| context.unparsable(script, &error))?;
+    let unit = program
+        .push(script, Usage { stops_at_failure: true, shows_functions: true, ..Usage::default() })
+        .map_err(|error| context.unparsable(script, &error))?;
     let mut session = Session::start(program, context, file, Streams::Together)?;
     let no_service =
         |_: &str, _: &ShellContext| Err(Fault::error("specrun_restart works only in a setup or a criterion").into());

@@ -31,6 +31,8 @@ pub enum ShellMessage {
     Exit(Ended),
     /// A 126 or 127 that ends nothing.
     Aside(Ended),
+    /// A watched place, by its number, and the status with which a command failed there.
+    Lost(usize, i32),
     /// A program that was not found, then the functions that called it.
     Missing(Vec<String>),
     /// `specrun_restart`, with its argument.
@@ -58,6 +60,7 @@ impl ShellMessage {
             "fatal" => Self::Fatal(ended(words)?),
             "exit" => Self::Exit(ended(words)?),
             "aside" => Self::Aside(ended(words)?),
+            "lost" => Self::Lost(words.next()?.parse().ok()?, words.next()?.parse().ok()?),
             "restart" => Self::Restart(words.next().unwrap_or_default().to_owned()),
             "missing" => Self::Missing(words.map(str::to_owned).collect()),
             _ => return None,

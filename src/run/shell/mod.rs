@@ -18,4 +18,4 @@ mod warm;
 pub use context::ShellContext;
 pub use launcher::{Job, Launcher, Shell, run_alone};
 pub use plain::is_native;
-pub use step::{StepOptions, StepResult};
+pub use step::{LostFailure, StepOptions, StepResult};

@@ -1,7 +1,7 @@
 # Runs before a criterion's own text, on bash 3.2 or later. Descriptor 98 is a socket to specrun: each report is one
 # line, and an empty line in reply means "go on".
 exec 98<&0 </dev/null
-__specrun_status=0 __specrun_last= __specrun_stages=(0) __specrun_cut= __specrun_open= __specrun_exports=
+__specrun_status=0 __specrun_last= __specrun_stages=(0) __specrun_cut= __specrun_open= __specrun_exports= __specrun_told=
 __specrun_ask() {
   [[ -z $__specrun_exports ]] || { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >>"$__specrun_exports"
   builtin echo "$@" >&98
@@ -46,7 +46,14 @@ __specrun_pass() {
   __specrun_aside "$1"
   return "$1"
 }
+# A command at a watched place has ended. Only its first failure is told, or a loop could flood the socket.
+__specrun_lost() {
+  case $2:$__specrun_told in 0:* | *" $1:$2 "*) ;; *) __specrun_told+=" $1:$2 "; builtin echo lost "$1" "$2" >&98 ;; esac
+  return "$2"
+}
+__specrun_watch() { { __specrun_lost "$__specrun_place" "$?" || :; } 2>&-; }
 __specrun_left() { { __specrun_aside "$?" "${PIPESTATUS[@]}"; } 2>&-; }
+__specrun_both() { { set -- "$?" "${PIPESTATUS[@]}"; __specrun_aside "$@"; __specrun_lost "$__specrun_place" "$1" || :; } 2>&-; }
 [[ -o posix ]] || exit() {
   {
     local before=$?

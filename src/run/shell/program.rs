@@ -1,8 +1,12 @@
 //! Writes the text that bash runs: the user's statements as they are, each between two calls that report on it.
 
+use super::step::LostFailure;
 use crate::model::Script;
-use crate::parse::shell::{self, Negation, Statement, SyntaxError};
+use crate::parse::shell::{self, Loss, Negation, Statement, SyntaxError, Usage, Watch};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::ops::Range;
 
 pub const PRELUDE: &str = include_str!("prelude.bash");
 /// `&&` keeps `-e` from acting on the status that `begin` hands back as `$?`; the last argument restores `$_`.
@@ -22,8 +26,34 @@ pub struct Unit {
 pub struct Program {
     text: String,
     pub units: Vec<Unit>,
+    /// The watched places by their numbers, each with its unit.
+    pub watches: Vec<(usize, Watch)>,
     /// The longest pipeline so far.
     most_stages: usize,
+}
+
+/// Text to put before and after parts of a script. Of two wraps of one part, the earlier is the outer.
+#[derive(Default)]
+struct Wraps(Vec<(Range<usize>, String, String)>);
+
+impl Wraps {
+    fn add(&mut self, span: &Range<usize>, before: impl Into<String>, after: impl Into<String>) {
+        self.0.push((span.clone(), before.into(), after.into()));
+    }
+
+    fn write(mut self, text: &str, out: &mut String) {
+        self.0.sort_by_key(|(span, ..)| (span.start, Reverse(span.end)));
+        let closings = self.0.iter().rev().map(|(span, _, after)| (span.end, after));
+        let mut insertions: Vec<_> =
+            closings.chain(self.0.iter().map(|(span, before, _)| (span.start, before))).collect();
+        insertions.sort_by_key(|(at, _)| *at);
+        let mut done = 0;
+        for (at, insertion) in insertions.into_iter().filter(|(_, insertion)| !insertion.is_empty()) {
+            out.extend([&text[done..at], insertion]);
+            done = at;
+        }
+        out.push_str(&text[done..]);
+    }
 }
 
 impl Program {
@@ -39,12 +69,18 @@ impl Program {
 
     /// Adds the setups. Their output goes to `log` and their exports to `exports`, and the options that they set
     /// do not outlast them. An error comes with its setup's place.
-    pub fn push_setups(&mut self, setups: &[Script], log: &str, exports: &str) -> Result<(), (usize, SyntaxError)> {
+    pub fn push_setups(
+        &mut self,
+        setups: &[Script],
+        usage: Usage,
+        log: &str,
+        exports: &str,
+    ) -> Result<(), (usize, SyntaxError)> {
         self.direct(&format!("__specrun_options=$(set +o; shopt -p) __specrun_exports={exports}; exec 96>&1 97>&2"));
         for (place, setup) in setups.iter().enumerate() {
             self.direct(&format!("exec >>{log} 2>&1"));
             self.options(true, true);
-            self.push(setup, true).map_err(|error| (place, error))?;
+            self.push(setup, usage).map_err(|error| (place, error))?;
             self.direct(r#"{ builtin eval "$__specrun_options" || :; } 2>&-"#);
         }
         self.direct("exec </dev/null >&96 2>&97 96>&- 97>&-; __specrun_exports=");
@@ -52,46 +88,90 @@ impl Program {
     }
 
     /// Adds a unit and returns its place.
-    pub fn push(&mut self, script: &Script, stops_at_failure: bool) -> Result<usize, SyntaxError> {
+    pub fn push(&mut self, script: &Script, usage: Usage) -> Result<usize, SyntaxError> {
         let statements = shell::statements(&script.text)?;
+        let watches = shell::watches(&script.text, usage);
         // Everything is put in on the statement's own line, so that here-documents and comments stay as they are.
-        let mut insertions: Vec<(usize, String)> = Vec::new();
+        let mut wraps = Wraps::default();
         for statement in &statements {
             let mut begin =
                 String::from(if statement.cuts_writer { "{ __specrun_loosen; } 2>&-; " } else { "" }) + BEGIN;
             if script.text[statement.span.clone()].contains("PIPESTATUS") {
                 begin += &self.restore_stages();
             }
-            insertions.push((statement.span.start, begin));
-            for Negation { span, is_redirected } in &statement.negations {
-                // Redirections are made from left to right, so one more shows that those before it worked.
-                let witness = if *is_redirected { r#" 95</dev/null"$(builtin echo redirected >&98)""# } else { "" };
-                let report = format!(r#"__specrun_not {} "${{PIPESTATUS[@]}}""#, u8::from(*is_redirected));
-                insertions.extend([(span.start, "{ ".to_owned()), (span.start + 1, " {".to_owned())]);
-                insertions.push((span.end, format!("{witness}; }}; {{ {report}; }} 2>&-; }}")));
-            }
-            insertions.extend(statement.unwatched.iter().map(|at| (*at, "trap __specrun_left EXIT; ".to_owned())));
-            for span in &statement.hidden {
-                insertions.extend([
-                    (span.start, "{ ".to_owned()),
-                    (span.end, " || { __specrun_pass $?; } 2>&-; }".to_owned()),
-                ]);
-            }
-            insertions.push((
-                statement.span.end,
+            wraps.add(
+                &statement.span,
+                begin,
                 if statement.is_background { format!("{END};") } else { format!(";{END}") },
-            ));
+            );
             self.most_stages = self.most_stages.max(statement.most_stages);
         }
-        insertions.sort_by_key(|(at, _)| *at);
-        let mut done = 0;
-        for (at, insertion) in insertions {
-            self.text.extend([&script.text[done..at], &insertion]);
-            done = at;
+        let mut unwatched: BTreeSet<usize> = statements.iter().flat_map(|each| &each.unwatched).copied().collect();
+        for watch in watches.places {
+            let (number, span) = (self.watches.len(), &watch.span);
+            let at_exit = |function: &str| format!("trap {function} EXIT; __specrun_place={number}; ");
+            match watch.loss {
+                Loss::Statement => {}
+                // `case` leaves `$_` and PIPESTATUS alone, and `&&` keeps `-e` from acting on the status.
+                Loss::Inner | Loss::LoopEnd => {
+                    wraps.add(
+                        span,
+                        "",
+                        format!("; case $? in (0) ;; (*) {{ __specrun_lost {number} $? && :; }} 2>&-;; esac"),
+                    );
+                }
+                Loss::Cut => wraps.add(span, format!("{{ {}", at_exit("__specrun_watch")), "; }"),
+                Loss::Background => wraps.add(span, format!("{{ trap - ERR; {}", at_exit("__specrun_watch")), "; }"),
+                Loss::Substitution => {
+                    let function = if unwatched.remove(&span.start) { "__specrun_both" } else { "__specrun_watch" };
+                    wraps.add(&(span.start..usize::MAX), at_exit(function), "");
+                }
+            }
+            self.watches.push((self.units.len(), watch));
         }
-        self.text.extend([&script.text[done..], "\n"]);
-        self.units.push(Unit { script: script.clone(), statements, stops_at_failure });
+        unwatched.into_iter().for_each(|at| wraps.add(&(at..usize::MAX), "trap __specrun_left EXIT; ", ""));
+        for Negation { span, is_redirected } in statements.iter().flat_map(|each| &each.negations) {
+            // Redirections are made from left to right, so one more shows that those before it worked.
+            let witness = if *is_redirected { r#" 95</dev/null"$(builtin echo redirected >&98)""# } else { "" };
+            let report = format!(r#"__specrun_not {} "${{PIPESTATUS[@]}}""#, u8::from(*is_redirected));
+            wraps.add(span, "{ ", format!("; {{ {report}; }} 2>&-; }}"));
+            wraps.add(&(span.start + 1..span.end), " {", format!("{witness}; }}"));
+        }
+        for span in &watches.counted {
+            wraps.add(span, "{ ", " || { __specrun_return $(($? == 1 ? 0 : $?)); } 2>&-; }");
+        }
+        for span in statements.iter().flat_map(|each| &each.hidden) {
+            wraps.add(span, "{ ", " || { __specrun_pass $?; } 2>&-; }");
+        }
+        wraps.write(&script.text, &mut self.text);
+        self.text.push('\n');
+        self.units.push(Unit { script: script.clone(), statements, stops_at_failure: usage.stops_at_failure });
         Ok(self.units.len() - 1)
+    }
+
+    /// The number of the place that is a whole top-level statement.
+    pub fn watch_of(&self, unit: usize, statement: usize) -> Option<usize> {
+        let start = self.units[unit].statements[statement].span.start;
+        self.watches
+            .iter()
+            .position(|(own, watch)| *own == unit && watch.loss == Loss::Statement && watch.span.start == start)
+    }
+
+    pub fn is_failure(&self, number: usize, status: i32) -> bool {
+        // SIGPIPE only says that a reader had enough, and a background job is ended by INT, KILL or TERM.
+        self.watches.get(number).is_some_and(|(_, watch)| match status {
+            1 => !watch.may_answer,
+            130 | 137 | 143 => watch.loss != Loss::Background,
+            _ => status != 141,
+        })
+    }
+
+    pub fn lost_failure(&self, number: usize, status: i32) -> Option<LostFailure> {
+        let (unit, watch) = self.watches.get(number).filter(|_| self.is_failure(number, status))?;
+        let script = &self.units[*unit].script;
+        let (command, line) =
+            (script.text[watch.span.clone()].trim().to_owned(), shell::line_at(script, watch.span.start));
+        Some(LostFailure { loss: watch.loss, command, line, status })
     }
 
     /// Only a pipeline can set `PIPESTATUS`, so one is run that ends as the last did. An empty `case` leaves it alone.

@@ -11,6 +11,7 @@ use super::warm::Loan;
 use crate::model::{Cause, Fault};
 use crate::parse::shell::line_at;
 use crate::sys::{Ending, Keep, Launch, Process, Stop, Streams};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -118,6 +119,7 @@ impl Session {
         self.process.keep_output(options.keep);
         self.units_run = unit + 1;
         let (mut fault, mut is_complete) = (None, false);
+        let (mut printed, mut lost) = (Vec::new(), BTreeMap::new());
         let count = self.program.units[unit].statements.len();
         for index in 0..count {
             let verdict = self.statement(unit, index, restart).and_then(|observed| {
@@ -126,6 +128,12 @@ impl Session {
                     observed.ended.status != 0 && observed.ended.is_strict && self.program.units[unit].stops_at_failure;
                 let is_last = stops || self.is_over || index + 1 == count;
                 self.judge((unit, index), &observed, options)?;
+                printed.push(self.process.printed());
+                if observed.ended.status == 0 {
+                    lost.extend(&observed.lost);
+                } else if !is_last {
+                    lost.extend(self.program.watch_of(unit, index).map(|number| (number, observed.ended.status)));
+                }
                 if is_last {
                     is_complete = true;
                     self.judge_exit((unit, index), &observed, options.exit)?;
@@ -157,7 +165,8 @@ impl Session {
             self.is_over |= index + 1 < count || fault.is_some();
             break;
         }
-        StepResult { fault, is_complete, output: self.process.take_output([Keep::Ends; 2]) }
+        let lost = lost.into_iter().filter_map(|(number, status)| self.program.lost_failure(number, status)).collect();
+        StepResult { fault, is_complete, printed, lost, output: self.process.take_output([Keep::Ends; 2]) }
     }
 
     /// Lets one statement run, and says how it ended.
@@ -181,6 +190,9 @@ impl Session {
                     observed.missing.extend((observed.missing.len() < 1000).then_some(chain))
                 }
                 Some(ShellMessage::Aside(ended)) => observed.asides = [&[ended.status], &ended.stages[..]].concat(),
+                Some(ShellMessage::Lost(number, status)) => {
+                    observed.lost.extend(self.program.is_failure(number, status).then_some((number, status)));
+                }
                 Some(ShellMessage::Redirected) => observed.was_redirected = true,
                 Some(ShellMessage::Not(ended)) => {
                     self.is_waiting = true;
@@ -286,7 +298,8 @@ impl Session {
                     ShellMessage::Begin
                     | ShellMessage::Ready { .. }
                     | ShellMessage::Missing(_)
-                    | ShellMessage::Aside(_),
+                    | ShellMessage::Aside(_)
+                    | ShellMessage::Lost(..),
                 )) => {}
                 Ok(Some(_)) => {
                     self.is_waiting = true;

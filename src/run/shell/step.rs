@@ -2,6 +2,7 @@
 
 use super::context::ShellContext;
 use crate::model::Fault;
+use crate::parse::shell::Loss;
 use crate::sys::{Capture, Keep};
 
 /// What a unit must do beyond ending well.
@@ -19,6 +20,18 @@ pub struct StepResult {
     /// Whether the exit code is all that is wrong, so that the output is still whole.
     pub is_complete: bool,
     pub output: [Capture; 2],
+    /// For each statement that ran in a shell, how many bytes of each stream were printed by its end.
+    pub printed: Vec<[u64; 2]>,
+    pub lost: Vec<LostFailure>,
+}
+
+/// A command that failed where nothing took its status.
+#[derive(Debug)]
+pub struct LostFailure {
+    pub loss: Loss,
+    pub command: String,
+    pub line: usize,
+    pub status: i32,
 }
 
 /// Restarts the service of this name, within the time that the shell has left.

@@ -4,6 +4,7 @@ use super::exports;
 use super::service::{self, Service, Services};
 use crate::model::{Fault, Role, Status, Support};
 use crate::run::context::AttemptContext;
+use crate::run::doubts;
 use crate::run::once::locked;
 use crate::run::shell::{Job, Shell, StepOptions, StepResult, run_alone};
 use crate::run::step::Step;
@@ -65,6 +66,7 @@ impl RunningSupports {
                 Role::Setup => {
                     let result = self.run_next(StepOptions { allows_empty: true, ..StepOptions::default() });
                     exports::adopt(context);
+                    doubts::of_lost_failures(&result, context);
                     let has_left = self.shell.is_over().then(|| Fault::error("it ended the shell"));
                     if let Some(fault) = result.fault.or(has_left) {
                         return Err(blame(support, fault)

@@ -5,7 +5,7 @@ mod coverage;
 mod sarif;
 
 use super::paths::files_for;
-use super::planned::{Planned, faults_of, job, step_options};
+use super::planned::{Planned, faults_of, job, step_options, usage};
 use crate::expect::decode;
 use crate::model::text::count;
 use crate::model::{Builtin, BuiltinCheck, Fault, Test};
@@ -39,7 +39,7 @@ pub fn plan<'a>(check: BuiltinCheck, test: &'a Test, context: &AttemptContext) -
     let Some(command) = &test.command else {
         return Planned::without_shell(criterion.line_of("use"), move |context| read_reports(check, test, context));
     };
-    Planned::in_shell(job(vec![command.clone()], criterion, context), |running, _| {
+    Planned::in_shell(job(vec![(command.clone(), usage(criterion, false))], criterion, context), |running, _| {
         faults_of(command, &running.run_next(step_options(criterion, 0, [false; 2])), || Ok(Vec::new()))
     })
 }
