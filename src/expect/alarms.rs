@@ -119,8 +119,3 @@ pub fn alarms(output: &[u8]) -> Vec<Alarm> {
     };
     output.split(|byte| *byte == b'\n').filter_map(alarm).collect()
 }
-
-/// Whether a program says that its reader went away. Those that ignore SIGPIPE crash of it instead.
-pub fn tells_of_closed_pipe(output: &[u8]) -> bool {
-    ["Broken pipe", "broken pipe", "EPIPE"].iter().any(|sign| memchr::memmem::find(output, sign.as_bytes()).is_some())
-}

@@ -16,7 +16,7 @@ mod test_runners;
 #[cfg(test)]
 mod tests;
 
-pub use alarms::{Alarm, alarms, tells_of_closed_pipe};
+pub use alarms::{Alarm, alarms};
 pub use expectations::{Observed, check_outputs};
 pub use output::{Output, decode, normalize, without_colour};
 pub use parts::{refuse_unfilled, regex_source};

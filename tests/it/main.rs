@@ -47,6 +47,7 @@ mod scale;
 mod schema;
 mod services;
 mod shell;
+mod shell_doubts;
 mod suggest;
 mod supports;
 mod update;

@@ -23,7 +23,7 @@ pub fn plan<'a>(test: &'a Test, context: &AttemptContext) -> Step<Planned<'a>> {
     Ok(match &criterion.check {
         Check::Run(check) => run::plan(check, None, test, context)?,
         Check::Program(interpreter, check) => run::plan(check, Some(interpreter), test, context)?,
-        Check::Transcript(steps) => transcript::plan(steps, criterion, context),
+        Check::Transcript(steps) => transcript::plan(steps, test, context),
         Check::Scan(check) => scan::plan(check, test, context),
         Check::File(check) => Planned::without_shell(line, |context| file::run(check, &test.criterion, context)),
         Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),

@@ -33,7 +33,7 @@ pub fn plan<'a>(
         let exit = exit.unwrap_or(0.0) as i32;
         let asserted = expected.each_ref().map(|each| !each.is_empty());
         let result = running.run_next(step_options(criterion, exit, asserted));
-        doubts::of_step(&script, &result, is_read.map(|is_read| !is_read), exit, criterion, context);
+        doubts::of_step(&script, &result, is_read.map(|is_read| !is_read), exit, test, context);
         let mut faults = faults_of(&check.script, &result, || {
             let outputs = result.output.each_ref().map(|each| Output::new(each.bytes(), criterion.options.is_exact));
             let observed = [0, 1].map(|at| Observed {

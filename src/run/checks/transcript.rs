@@ -2,7 +2,7 @@
 
 use super::planned::{Planned, job, usage};
 use crate::expect::{Comparison, Output, TRANSCRIPT, Whole, compare_wholes};
-use crate::model::{Criterion, Fault, MAX_ASSERTED_BYTES, Mend, Status, TranscriptStep};
+use crate::model::{Fault, MAX_ASSERTED_BYTES, Mend, Status, Test, TranscriptStep};
 use crate::parse::shell::Usage;
 use crate::policy::takes_anything;
 use crate::run::context::AttemptContext;
@@ -12,24 +12,26 @@ use crate::run::step::Step;
 use crate::run::supports::running::RunningSupports;
 use crate::sys::{Keep, Stop, Streams};
 
-pub fn plan<'a>(steps: &'a [TranscriptStep], criterion: &'a Criterion, context: &AttemptContext) -> Planned<'a> {
+pub fn plan<'a>(steps: &'a [TranscriptStep], test: &'a Test, context: &AttemptContext) -> Planned<'a> {
+    let criterion = &*test.criterion;
     let command = |step: &TranscriptStep| {
         let usage = usage(criterion, !takes_anything(&step.expected()));
         (step.command.clone(), Usage { stops_at_failure: false, expects_failure: step.exit != "0", ..usage })
     };
     let commands = steps.iter().map(command).collect();
     let job = Job { streams: Streams::Together, ..job(commands, criterion, context) };
-    Planned::in_shell(job, |running, context| run(steps, criterion, running, context))
+    Planned::in_shell(job, |running, context| run(steps, test, running, context))
 }
 
 /// A wrong output does not stop a transcript, so that one run shows every difference. A wrong exit code does: the
 /// next command may count on the last.
 fn run(
     steps: &[TranscriptStep],
-    criterion: &Criterion,
+    test: &Test,
     running: &mut RunningSupports,
     context: &AttemptContext,
 ) -> Step<Vec<Fault>> {
+    let criterion = &*test.criterion;
     let (mut outputs, mut stopped, mut total) = (Vec::new(), None, 0);
     for step in steps {
         let exit = context.fill(&step.exit);
@@ -45,7 +47,7 @@ fn run(
             &result,
             [takes_anything(&step.expected()), false],
             exit.into(),
-            criterion,
+            test,
             context,
         );
         let StepResult { fault, is_complete, output: [output, _], .. } = result;

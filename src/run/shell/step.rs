@@ -25,6 +25,19 @@ pub struct StepResult {
     pub lost: Vec<LostFailure>,
 }
 
+impl StepResult {
+    /// Whether any of these words is in what is kept of its output.
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        let mut pieces = self.output.iter().flat_map(Capture::pieces);
+        pieces.any(|(_, bytes)| words.iter().any(|word| memchr::memmem::find(&bytes, word.as_bytes()).is_some()))
+    }
+
+    /// Whether a program says that its reader went away. Those that ignore SIGPIPE fail of it instead.
+    pub fn was_cut_off(&self) -> bool {
+        self.mentions(&["Broken pipe", "broken pipe", "EPIPE"])
+    }
+}
+
 /// A command that failed where nothing took its status.
 #[derive(Debug)]
 pub struct LostFailure {

@@ -1,45 +1,11 @@
-//! The doubts that what happened in the shell gives rise to.
+//! `printed-failure` and `unchecked-error`: what is in the output that nothing asserts.
 
-use super::context::AttemptContext;
-use super::shell::{LostFailure, StepResult};
-use crate::expect::{Alarm, alarms, tells_of_closed_pipe};
+use crate::expect::{Alarm, alarms};
 use crate::model::text::clip;
 use crate::model::{Doubt, DoubtCode, Script};
-use crate::parse::shell::{Loss, Statement, line_at, statements};
-
-/// More of one kind in one script would only hide the others.
-const MOST_OF_A_KIND: usize = 3;
-
-fn was_cut_off(result: &StepResult) -> bool {
-    result.output.iter().flat_map(|output| output.pieces()).any(|(_, bytes)| tells_of_closed_pipe(&bytes))
-}
-
-fn shown(command: &str) -> String {
-    let first = command.lines().next().unwrap_or_default();
-    clip(first, 80) + if first.len() < command.len() { " …" } else { "" }
-}
-
-pub fn of_lost_failures(result: &StepResult, context: &AttemptContext) {
-    let counts = |lost: &&LostFailure| lost.loss != Loss::Cut || !was_cut_off(result);
-    for LostFailure { loss, command, line, status } in result.lost.iter().filter(counts).take(MOST_OF_A_KIND) {
-        let (place, hint) = match loss {
-            Loss::Statement => ("before the next command", "join the commands with `&&`, or give each its own line"),
-            Loss::Inner => ("inside a function or a block", "add `|| exit 1` to it; `set -e` does not act here"),
-            Loss::LoopEnd => {
-                ("at the end of a loop's body", "add `|| exit 1` to it; for a condition, write `if …; then …; fi`")
-            }
-            Loss::Cut => {
-                ("before `head` or `grep -q`", "keep its output first, as in `out=$(COMMAND)`, and search that")
-            }
-            Loss::Substitution => {
-                ("in a substitution", "assign it on a line of its own, as in `value=$(COMMAND)`, and then use that")
-            }
-            Loss::Background => ("in the background", "follow it with `wait $!`, or make it a service"),
-        };
-        let message = format!("`{}` exited {status} {place}, and nothing took its status", shown(command));
-        context.doubt(Doubt::new(DoubtCode::SwallowedFailure, *line, message, hint));
-    }
-}
+use crate::parse::shell::{Statement, line_at, statements};
+use crate::run::context::AttemptContext;
+use crate::run::shell::StepResult;
 
 /// Whether the statement that printed this line was waiting for it, or is meant to fail with it.
 fn is_foreseen(alarm: &Alarm, statement: &Statement, script: &Script) -> bool {
@@ -69,9 +35,14 @@ pub fn of_output(script: &Script, result: &StepResult, unasserted: [bool; 2], ex
     found.retain(|(.., alarm)| match alarm.code {
         DoubtCode::PrintedFailure => exit == 0,
         _ if alarm.is_complaint => !matches!(exit, 126 | 127),
-        _ => !was_cut_off(result),
+        _ => !result.was_cut_off(),
     });
-    if found.is_empty() {
+    // Tests that pass may well log the errors that they provoke.
+    if found.is_empty()
+        || (exit == 0
+            && result.mentions(&[" passed in ", "test result: ok", "\nOK\n", " passing ("])
+            && !result.mentions(&[" failed in ", " failed, ", "FAILED"]))
+    {
         return;
     }
     let (statements, mut raised) = (statements(&script.text).unwrap_or_default(), Vec::new());
