@@ -7,3 +7,4 @@ exclude:
   - tests/ledger-v1-approved
   - tests/pinned
 strict: true
+policy: { doubts: revise }

@@ -1,2 +1,3 @@
 defaults:
   timeout: 30s
+policy: { doubts: revise }

@@ -1,2 +1,3 @@
 defaults:
   timeout: 10s
+policy: { doubts: revise }

@@ -1,1 +1,2 @@
 path: [bin]
+policy: { doubts: revise }

@@ -85,7 +85,7 @@ fn output_that_nothing_asserts_is_read() {
         (sh("./shop\nif ./shop | grep -q 108; then echo ok; else echo 'FAILED: total'; fi"), "passed printed-failure"),
         (sh("./shop\necho false"), "passed printed-failure"),
         (sh("./shop\nseq 100000\necho 'not ok 2 - tax'"), "passed printed-failure"),
-        (console("$ ./shop; echo False\n..."), "passed printed-failure"),
+        (console("$ ./shop; echo False\n..."), "passed cannot-fail printed-failure"),
         (yaml("run: ./crash\nexit: 1"), "passed unchecked-error"),
         (yaml("run: ./crash\nexit: 1\nstderr-excludes: warning"), "passed unchecked-error"),
         (yaml("run: cat missing\nexit: 1"), "passed unchecked-error"),
