@@ -1,5 +1,6 @@
 //! Requirement ids and their definitions.
 
+use super::Statement;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -61,6 +62,7 @@ pub struct Catalog {
     pub path: String,
     pub location: PathBuf,
     pub definitions: Vec<Definition>,
+    pub statements: Vec<Statement>,
     /// The file's front matter has `risk: high`.
     pub is_high_risk: bool,
     places: HashMap<String, usize>,
@@ -70,7 +72,7 @@ impl Catalog {
     pub fn new(path: &str, definitions: Vec<Definition>) -> Self {
         let places =
             definitions.iter().enumerate().map(|(place, definition)| (id_key(&definition.id), place)).collect();
-        Self { path: path.to_owned(), location: PathBuf::new(), definitions, is_high_risk: false, places }
+        Self { path: path.to_owned(), definitions, places, ..Self::default() }
     }
 
     pub fn find(&self, id: &str) -> Option<&Definition> {

@@ -1,6 +1,6 @@
 //! What a command found, for any format to show.
 
-use super::{Catalog, Definition, Diagnostic, Gap, Kind, Outcome, Spec, Test, Waiver};
+use super::{Catalog, Definition, Diagnostic, Gap, Kind, Outcome, Spec, Standing, Statement, Test, Waiver};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +23,7 @@ pub struct Report {
     /// One for each test, or none where nothing was run.
     pub outcomes: Vec<Outcome>,
     pub ids: Vec<IdEntry>,
+    pub statements: Vec<StatementEntry>,
     pub diagnostics: Vec<Diagnostic>,
     /// None where the command does not look for gaps.
     pub gaps: Option<Vec<Gap>>,
@@ -56,6 +57,24 @@ pub struct IdEntry {
     pub covered: bool,
     /// Whether a chosen spec owes it a criterion.
     pub is_due: bool,
+    pub standing: Standing,
+}
+
+/// A statement, with what the project as a whole knows about it.
+#[derive(Clone, Debug)]
+pub struct StatementEntry {
+    pub catalog: Arc<Catalog>,
+    pub index: usize,
+    /// The names of the criteria that cover it.
+    pub criteria: Vec<String>,
+    pub is_due: bool,
+    pub standing: Standing,
+}
+
+impl StatementEntry {
+    pub fn statement(&self) -> &Statement {
+        &self.catalog.statements[self.index]
+    }
 }
 
 impl IdEntry {

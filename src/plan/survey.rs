@@ -64,7 +64,15 @@ impl<'a> Survey<'a> {
                         .map(|cover| format!("{}::{}", cover.spec.path, cover.criterion.id))
                         .collect();
                     let covered = coverage.has_any(spec, catalog, definition);
-                    ids.push(IdEntry { catalog: Arc::clone(catalog), index, kind, criteria, covered, is_due: false });
+                    ids.push(IdEntry {
+                        catalog: Arc::clone(catalog),
+                        index,
+                        kind,
+                        criteria,
+                        covered,
+                        is_due: false,
+                        standing: Default::default(),
+                    });
                 }
                 ids[place].kind = ids[place].kind.min(kind);
                 ids[place].is_due |= kind != Kind::Other && spec.answers_for(&id) && !spec.is_invalid();

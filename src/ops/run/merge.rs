@@ -133,6 +133,7 @@ fn frame(json: &Value, root: &Path) -> Report {
         catalog.location = root.join(&catalog.path);
         let catalog = Arc::new(catalog);
         report.ids.extend(own.iter().enumerate().map(|(index, id)| IdEntry {
+            standing: Default::default(),
             catalog: Arc::clone(&catalog),
             index,
             kind: kind(id),

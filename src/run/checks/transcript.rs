@@ -42,14 +42,7 @@ fn run(
             keep: [Keep::All, Keep::Ends],
             allows_empty: criterion.options.allows_empty,
         });
-        doubts::of_step(
-            &step.command,
-            &result,
-            [takes_anything(&step.expected()), false],
-            exit.into(),
-            test,
-            context,
-        );
+        doubts::of_step(&step.command, &result, [takes_anything(&step.expected()), false], exit.into(), test, context);
         let StepResult { fault, is_complete, output: [output, _], .. } = result;
         total += output.bytes().len();
         stopped = fault.or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
