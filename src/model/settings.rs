@@ -26,6 +26,8 @@ pub struct Settings {
     pub check_inputs: BTreeMap<&'static str, Vec<String>>,
     /// The line of each setting that a spec's front matter states.
     pub own_lines: BTreeMap<&'static str, usize>,
+    /// Each list that the root's adds to, as the front matter states it.
+    pub own_lists: BTreeMap<&'static str, serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Default)]

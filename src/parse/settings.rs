@@ -8,6 +8,8 @@ use crate::model::{Builtin, Cargo, CheckKey, Diagnostic, Kind, SETTINGS_FILE, Se
 
 /// These decide which files are specs, so no spec can set them.
 const ROOT_ONLY: &[&str] = &["specs", "exclude"];
+/// What the root guards, no spec can set free.
+const ADDING_UP: &[&str] = &["protect", "out-of-scope"];
 const GLOBS: &[&str] = &["specs", "exclude", "scope", "out-of-scope", "protect"];
 
 pub fn parse_file(text: &str, problems: &mut Vec<Diagnostic>) -> Settings {
@@ -55,6 +57,7 @@ fn apply(settings: &mut Settings, file: &str, node: &Node, problems: &mut Vec<Di
             "types" => settings.types.extend(keep(types(value), problems).unwrap_or_default()),
             "check-inputs" => settings.check_inputs.extend(keep(check_inputs(value), problems).unwrap_or_default()),
             "waivers" => settings.waivers.extend(value.items().iter().filter_map(|item| waiver(file, item, problems))),
+            _ if ADDING_UP.contains(&name) => add_up(settings, key.name, read),
             _ => settings.written.overlay(key.name, read),
         }
         if let Some(score) = value
@@ -68,6 +71,17 @@ fn apply(settings: &mut Settings, file: &str, node: &Node, problems: &mut Vec<Di
         }
     }
     settings.read_keys();
+}
+
+fn add_up(settings: &mut Settings, key: &'static str, stated: serde_json::Value) {
+    let mut inherited = settings.written.strings(key);
+    settings.written.overlay(key, stated.clone());
+    let own = settings.written.strings(key);
+    inherited.retain(|glob| !own.contains(glob));
+    if !inherited.is_empty() {
+        settings.written.overlay(key, [own, inherited].concat().into());
+        settings.own_lists.insert(key, stated);
+    }
 }
 
 pub fn check_glob(node: &Node) -> Option<Diagnostic> {

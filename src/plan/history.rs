@@ -137,6 +137,30 @@ impl History {
         objection.or(current.next()).or(found.first()).cloned()
     }
 
+    /// A person's `fail` or `partial` that no person has lifted, whatever has changed since.
+    fn objection(&self, test: &Test) -> Option<(&Entry, &Attestation)> {
+        let (own, name, signers) = (fingerprint(test), test.name_in_root(), self.signers(&test.spec));
+        // A criterion that was put in before another takes over its number, and not what was found of it.
+        let is_anothers = |binding: &str| {
+            let mut others = test.spec.criteria.iter().filter(|other| other.id != test.criterion.id);
+            others
+                .any(|other| fingerprint(&Test { criterion: Arc::clone(other), case: None, ..test.clone() }) == binding)
+        };
+        let (entry, attestation) = self.attestations().rev().find(|(entry, each)| {
+            each.finding != Finding::Blocked
+                && (each.binding.criterion == own || each.test == name && !is_anothers(&each.binding.criterion))
+                && self.is_persons(entry, signers.as_deref())
+        })?;
+        // Older ledgers hold specs that were done on an agent's later word, and those stay done.
+        let has_passed = |result: &TestResult| result.binding.criterion == own && result.status == "passed";
+        let is_settled = |later: &Entry| {
+            later.name > entry.name
+                && matches!(&later.record.act, Act::Done(done) if done.attempt.results.iter().any(has_passed))
+        };
+        (attestation.finding != Finding::Pass && !self.ledger.entries.iter().any(is_settled))
+            .then_some((entry, attestation))
+    }
+
     pub fn judge(&self, test: &Test, judge: Judge) -> Outcome {
         let waits = |why: &str| Outcome::new(Status::Manual, format!("{why}it needs {}", judge.awaited()));
         if let Some(damage) = self.ledger.damage.first() {
@@ -144,6 +168,21 @@ impl History {
             return Outcome { is_blocked: true, ..Outcome::new(Status::Manual, why) };
         }
         let Some((attestation, provenance)) = self.attestation(test) else { return waits("") };
+        // While a fault is found in the content as it is, there is work to do. After that, the person must look again.
+        let finds_fault = provenance.stale.is_none()
+            && (attestation.finding == Finding::Fail || attestation.finding == Finding::Partial && provenance.is_human);
+        if let Some((entry, objection)) = self.objection(test).filter(|_| !finds_fault) {
+            let stale = self.staleness(test, entry, objection);
+            let message = format!(
+                "{} said {}: {} That finding is stale, since {}, and only a person can lift it, with `specrun attest`",
+                entry.record.by,
+                objection.finding.name(),
+                objection.detail,
+                stale.unwrap_or("a person has looked again"),
+            );
+            let provenance = Provenance { is_human: true, stale, ..self::provenance(entry) };
+            return Outcome { is_blocked: true, provenance: Some(provenance), ..Outcome::new(Status::Manual, message) };
+        }
         let says = format!("{} says {}: {}", provenance.by, attestation.finding.name(), attestation.detail);
         let outcome = match (provenance.stale, attestation.finding) {
             (Some(change), _) => waits(&format!("the last attestation is stale, since {change}; ")),

@@ -26,6 +26,9 @@ pub struct SpecForm {
     pub files: BTreeMap<String, String>,
     /// The text of the allowed-signers file.
     pub signers: Option<String>,
+    /// Each list that the root's adds to, without the root's. Older records hold only this part in `settings`.
+    #[serde(skip)]
+    pub own_lists: BTreeMap<&'static str, Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +88,7 @@ impl SpecForm {
         let mut form =
             Self { path: spec.path.clone(), exists: true, settings: flatten(&spec.settings), ..Self::default() };
         form.criteria = spec.criteria.iter().chain(&spec.named).map(|criterion| CriterionForm::of(criterion)).collect();
+        form.own_lists.clone_from(&spec.settings.own_lists);
         form.settings.extend(spec.risky_file().map(|_| ("risk".to_owned(), "high".into())));
         form.settings.extend(is_discovered.then(|| ("discovery".to_owned(), "finds it".into())));
         let cited: BTreeSet<_> = spec.criteria.iter().flat_map(|criterion| &criterion.covers).collect();
@@ -113,6 +117,12 @@ impl SpecForm {
             }
         }
         form
+    }
+
+    /// The list of `own_lists` that a change of this name is about.
+    pub fn own_list(&self, change: &str) -> Option<(&'static str, &Value)> {
+        let (key, list) = self.own_lists.get_key_value(change.strip_prefix(&self.path)?.strip_prefix("::")?)?;
+        Some((key, list))
     }
 
     pub fn gone(path: &str) -> Self {

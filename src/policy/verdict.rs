@@ -1,18 +1,26 @@
 //! The verdict: a pure function of results, gaps and records.
 
 use super::checks::can_fail;
-use super::score::{credit, score};
+use super::score::{credit, score, weight, weighted};
 use crate::model::text::quote;
 use crate::model::{Fix, Gap, Gate, Judge, Level, Outcome, Status, Test, Verdict};
 
 pub const DEFAULT_MAX_ITERATIONS: u64 = 5;
 
+/// The tests that one baseline had, by their places, each with the weight that it had there.
+pub type Weights = Vec<(usize, f64)>;
+
+#[derive(Default)]
 pub struct Facts<'a> {
     pub tests: &'a [Test],
     pub outcomes: &'a [Outcome],
     pub gaps: &'a [Gap],
     pub needs_must: bool,
     pub min_score: f64,
+    /// `min_score` must also hold for each of these alone.
+    pub baselines: &'a [Weights],
+    /// The places of the tests that only guard other specs against the change. They must hold, and earn nothing.
+    pub bystanders: &'a [usize],
     /// What the contract, the baseline and the ledger leave.
     pub further: Vec<Fix>,
     /// How many things were left at each attempt since the last `accept`, oldest first.
@@ -56,14 +64,53 @@ fn fix_for(test: &Test, outcome: &Outcome) -> Fix {
     fix.at(&test.spec.location, outcome.faults.first().and_then(|fault| fault.line).unwrap_or(test.criterion.line()))
 }
 
+/// A result and its weight.
+type Scored<'a> = (&'a Test, &'a Outcome, f64);
+
+/// The score, were some more tests to pass.
+fn total_with(scored: &[Scored<'_>], passes: &dyn Fn(&Test, &Outcome) -> bool) -> Option<f64> {
+    let hoped = |test: &Test, outcome: &Outcome| if passes(test, outcome) { 1.0 } else { credit(outcome) };
+    weighted(scored.iter().map(|(test, outcome, weight)| (*test, hoped(test, outcome), *weight))).total
+}
+
+/// What is left to do, if these results score less than `min_score`.
+fn shortfall(scored: &[Scored<'_>], min_score: f64, what: &str) -> Option<Vec<Fix>> {
+    let total = total_with(scored, &|_, _| false);
+    if total.unwrap_or(0.0) >= min_score {
+        return None;
+    }
+    let is_reached_with =
+        |passes: &dyn Fn(&Test, &Outcome) -> bool| total_with(scored, passes).unwrap_or(0.0) >= min_score;
+    // What is binding has to pass anyway. Beyond that, a person is called only where work cannot reach the score.
+    let is_awaited = |test: &Test, outcome: &Outcome| is_binding(test) && is_out_of_reach(test, outcome);
+    let work_suffices = is_reached_with(&|test, outcome| is_binding(test) || !is_out_of_reach(test, outcome));
+    let needs_person = is_reached_with(&is_awaited) || !work_suffices && is_reached_with(&is_out_of_reach);
+    let is_wanted = !is_reached_with(&|test, _| is_binding(test));
+    // Each lesser criterion that would raise the score is one thing left, so that mending one is progress.
+    let lesser = scored.iter().filter(|(test, outcome, _)| {
+        is_wanted
+            && outcome.status != Status::Passed
+            && !is_binding(test)
+            && test.criterion.layer().is_some()
+            && is_out_of_reach(test, outcome) == needs_person
+    });
+    let message = match total {
+        Some(total) => format!("{what} is {total:.3}, and must reach {min_score}"),
+        None => format!("{what} must reach {min_score}, and no criterion has a `layer` and a weight"),
+    };
+    let summary = Fix { needs_person, ..Fix::mend("score", message) };
+    Some(lesser.map(|(test, outcome, _)| fix_for(test, outcome)).chain([summary]).collect())
+}
+
 pub fn decide(facts: Facts<'_>) -> Gate {
     let results = || facts.tests.iter().zip(facts.outcomes);
+    let own = || results().enumerate().filter(|(place, _)| facts.bystanders.binary_search(place).is_err());
     let unmet = || results().filter(|(_, outcome)| outcome.status != Status::Passed);
     let mut fixes: Vec<Fix> =
         unmet().filter(|(test, _)| is_binding(test)).map(|(test, outcome)| fix_for(test, outcome)).collect();
     let blocking = fixes.iter().map(|fix| fix.of.clone()).collect();
     if facts.needs_must
-        && !results().any(|(test, _)| test.criterion.level() == Level::Must && can_fail(&test.criterion))
+        && !own().any(|(_, (test, _))| test.criterion.level() == Level::Must && can_fail(&test.criterion))
     {
         fixes.push(Fix::mend(
             "must",
@@ -72,34 +119,22 @@ pub fn decide(facts: Facts<'_>) -> Gate {
     }
     fixes.extend(facts.gaps.iter().map(|gap| Fix::mend(&gap.of, &gap.message).at(&gap.location, gap.line)));
 
-    let reached = score(results().map(|(test, outcome)| (test, credit(outcome))));
-    if reached.total.unwrap_or(0.0) < facts.min_score {
-        let is_reached_with = |passes: &dyn Fn(&Test, &Outcome) -> bool| {
-            let hoped =
-                results().map(|(test, outcome)| (test, if passes(test, outcome) { 1.0 } else { credit(outcome) }));
-            score(hoped).total.unwrap_or(0.0) >= facts.min_score
-        };
-        // What is binding has to pass anyway. Beyond that, a person is called only where work cannot reach the score.
-        let is_awaited = |test: &Test, outcome: &Outcome| is_binding(test) && is_out_of_reach(test, outcome);
-        let work_suffices = is_reached_with(&|test, outcome| is_binding(test) || !is_out_of_reach(test, outcome));
-        let needs_person = is_reached_with(&is_awaited) || !work_suffices && is_reached_with(&is_out_of_reach);
-        let is_wanted = !is_reached_with(&|test, _| is_binding(test));
-        // Each lesser criterion that would raise the score is one thing left, so that mending one is progress.
-        let lesser = unmet().filter(|(test, outcome)| {
-            is_wanted
-                && !is_binding(test)
-                && test.criterion.layer().is_some()
-                && is_out_of_reach(test, outcome) == needs_person
-        });
-        fixes.extend(lesser.map(|(test, outcome)| fix_for(test, outcome)));
-        let message = match reached.total {
-            Some(total) => format!("the score is {total:.3}, and must reach {}", facts.min_score),
-            None => format!("the score must reach {}, and no criterion has a `layer` and a weight", facts.min_score),
-        };
-        fixes.push(Fix { needs_person, ..Fix::mend("score", message) });
-    }
+    let reached = score(own().map(|(_, (test, outcome))| (test, credit(outcome))));
+    let all: Vec<Scored<'_>> = own().map(|(_, (test, outcome))| (test, outcome, weight(test))).collect();
+    let of_baseline = |weights: &Weights| {
+        let scored: Vec<Scored<'_>> =
+            weights.iter().map(|(place, weight)| (&facts.tests[*place], &facts.outcomes[*place], *weight)).collect();
+        // A baseline in which nothing is scored sets no mark.
+        total_with(&scored, &|_, _| false)?;
+        let asked = scored.iter().filter_map(|(test, ..)| test.spec.settings.policy.min_score).fold(0.0, f64::max);
+        shortfall(&scored, asked.min(facts.min_score), "the score of the baseline's criteria and rows alone")
+    };
+    let short = shortfall(&all, facts.min_score, "the score").or_else(|| facts.baselines.iter().find_map(of_baseline));
+    fixes.extend(short.into_iter().flatten());
     let (doubted, mut notes) = super::doubts::weigh(facts.tests, facts.outcomes, is_binding);
-    fixes.extend(doubted);
+    // A doubt about another spec is not the fault of this work.
+    let is_bystander = |fix: &Fix| facts.bystanders.iter().any(|place| facts.tests[*place].name == fix.of);
+    fixes.extend(doubted.into_iter().filter(|fix| !is_bystander(fix)));
     fixes.extend(facts.further);
     fixes.sort_by_key(|fix| fix.needs_person);
 

@@ -203,6 +203,9 @@ pub struct Suggestion {
     pub spec: String,
     pub id: String,
     pub text: String,
+    /// A digest of what the spec asked then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -212,6 +215,9 @@ pub struct Decision {
     pub about: String,
     pub accepted: bool,
     pub reason: Option<String>,
+    /// An accepted suggestion is open for as long as what its spec asks has this digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unedited: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

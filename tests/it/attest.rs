@@ -168,13 +168,13 @@ fn with_signers_only_their_keys_make_a_person() {
 
 #[test]
 #[ignore = "needs ssh-keygen"]
-fn an_agent_does_not_overrule_a_person_until_something_changes() {
+fn an_agent_does_not_overrule_a_person() {
     let project = page("agent", "");
     project.as_person("lead", &["attest", "a.md::j", "fail", "--detail", "The total is grey."]).exits(0);
     project.attest("j", "pass", &[]).exits(0);
     assert_eq!(project.statuses(), "failed");
     project.write("src/page", "two").attest("j", "pass", &[]).exits(0);
-    assert_eq!(project.statuses(), "passed");
+    assert_eq!(project.statuses(), "manual");
 }
 
 #[test]

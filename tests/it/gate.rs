@@ -110,11 +110,8 @@ fn the_contract_holds_from_the_merge_base() {
     project.run(&["gate", "--base", "nowhere"]).exits(2).says("git fetch");
 
     project.commit("astray").ok(&["done", "--base", "HEAD"]);
-    project
-        .commit("done")
-        .ok(&["gate", "--base", "main"])
-        .says("did not allow these changes: src/keys/old, untracked, yes");
-    assert!(!project.write("more", "1").ok(&["gate", "--base", "HEAD"]).text.contains("did not allow"));
+    assert_eq!(project.commit("done").left(&["--base", "main"]), "revise: src/keys/old untracked yes");
+    project.write("more", "1").ok(&["gate", "--base", "HEAD"]);
 }
 
 #[test]

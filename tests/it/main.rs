@@ -48,6 +48,7 @@ mod schema;
 mod services;
 mod shell;
 mod shell_doubts;
+mod shortcuts;
 mod suggest;
 mod supports;
 mod update;

@@ -126,7 +126,7 @@ fn a_cargo_packages_own_binary_is_replaced_and_never_built_in_place() {
     symlink(project.outside("builds"), project.root.join("target")).unwrap();
     let before = everything(&project);
     assert_eq!(proofs(&project, &[]), "proven vacuous proven");
-    assert_eq!(proofs(&project, &["--program", "other"]), "untried untried untried");
+    assert_eq!(proofs(&project, &["--program", "cmp"]), "untried untried untried");
     assert_untouched(&project, &before);
     assert_eq!(std::fs::read_dir(project.outside("builds")).unwrap().count(), 0);
 }

@@ -18,7 +18,7 @@ fn each_suggestion_holds_its_own_spec_until_it_is_decided() {
     project.ok(&["suggest", "a.md::REQ-1", "Name the currency."]).says("suggestion 2");
     assert_eq!(project.left(&["a.md"]), "revise: a.md::built a.md::REQ-1");
     assert_eq!(project.left(&["b.md"]), "accept");
-    project.ok(&["suggest", "--accept", "1"]);
+    project.write("a.md", project.read("a.md") + &sh("test -e built")).ok(&["suggest", "--accept", "1"]);
     assert!(!project.ok(&["suggest"]).says("2. ").says("currency").text.contains(TEXT));
     assert_eq!(project.left(&["a.md"]), "revise: a.md::REQ-1");
     project.ok(&["suggest", "--reject", "2", "--reason", "There is one currency."]);
@@ -43,7 +43,7 @@ fn bad_requests_write_nothing() {
         project.run(&[&["suggest"], arguments].concat()).exits(2);
     }
     assert_eq!(project.records().len(), 1);
-    project.ok(&["suggest", "--accept", "1"]);
+    project.write("a.md", project.read("a.md") + &sh("test -e built")).ok(&["suggest", "--accept", "1"]);
     project.run(&["suggest", "--accept", "1"]).exits(2).says("no open suggestion");
 }
 

@@ -20,7 +20,7 @@ pub struct Base {
     pub snapshots: Snapshots,
 }
 
-fn project_at(project: &Project, git: &Git, commit: &str, for_discovery: bool) -> Result<Arc<Project>> {
+pub fn project_at(project: &Project, git: &Git, commit: &str, for_discovery: bool) -> Result<Arc<Project>> {
     Project::open(&project.root, Arc::new(AtCommit::open(git, commit, for_discovery)?)).map(Arc::new)
 }
 

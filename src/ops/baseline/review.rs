@@ -4,7 +4,7 @@ use super::base::{Base, subjects_in_history};
 use crate::model::{Change, Class, Result, Spec};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;
-use crate::policy::spec_form::SpecForm;
+use crate::policy::spec_form::{SpecForm, subject};
 use crate::project::Project;
 use crate::store::{Act, Approval, Entry, Goal};
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,6 +34,16 @@ impl Review {
             .then(|| format!("Baseline: {}.", self.labels.iter().cloned().collect::<Vec<_>>().join("; ")));
         some.into_iter().chain(none).collect()
     }
+}
+
+/// The changes since a stored form. That the root's lists add to a spec's own is no change to the spec.
+fn since_record(stored: &SpecForm, now: &SpecForm) -> Vec<Change> {
+    let mut changes = compare(stored, now);
+    changes.retain(|change| {
+        change.class != Class::Tightened
+            || now.own_list(&change.name).is_none_or(|(key, list)| stored.settings.get(key) != Some(list))
+    });
+    changes
 }
 
 pub struct Baselines<'a> {
@@ -158,15 +168,14 @@ impl<'a> Baselines<'a> {
                 changes = self.since_base(base, then, approval.filter(|(entry, _)| !base.holds(entry)), &now);
                 review.labels.insert(base.label.clone());
             } else if let Some((entry, approval)) = approval {
-                changes = compare(&approval.form, &now);
+                changes = since_record(&approval.form, &now);
                 review.labels.insert(format!("the approval by {}", entry.record.by));
             }
             // What was added between an approval and the pin is held too. A later approval frees it of the pin.
-            let is_freed = approval.zip(self.pin).is_some_and(|((approval, _), (pin, _))| approval.name > pin.name)
-                && self.is_vouched_by_pin(approval);
+            let is_freed = self.frees_of_pin(approval);
             let pinned = self.pinned().find(|form| form.path == *path);
             if let Some(form) = pinned.filter(|_| !is_freed) {
-                let since_pin = compare(form, &now).into_iter();
+                let since_pin = since_record(form, &now).into_iter();
                 for change in since_pin.filter(|change| change.needs_person() || changes.is_empty()).collect::<Vec<_>>()
                 {
                     changes.retain(|known| known.name != change.name || known.subjects[1] != change.subjects[1]);
@@ -216,8 +225,23 @@ impl<'a> Baselines<'a> {
         changes.retain(|change| change.subjects != [None, None]);
     }
 
-    fn is_vouched_by_pin(&self, approval: Option<(&Entry, &Approval)>) -> bool {
-        approval.zip(self.pin).is_some_and(|((entry, _), (_, goal))| self.history.is_persons(entry, goal.signers()))
+    fn frees_of_pin(&self, approval: Option<(&Entry, &Approval)>) -> bool {
+        approval.zip(self.pin).is_some_and(|((entry, _), (pin, goal))| {
+            entry.name > pin.name && self.history.is_persons(entry, goal.signers())
+        })
+    }
+
+    /// A spec as it was last agreed, by an approval or at the base, and as the goal holds it.
+    pub fn earlier_forms(&self, now: &SpecForm) -> [Option<SpecForm>; 2] {
+        let at_base = self.base.map(|base| base.snapshots.at(&now.path));
+        let approval = self.approval(&now.path, at_base.as_ref(), now);
+        let unmerged = approval.filter(|(entry, _)| !self.base.is_some_and(|base| base.holds(entry)));
+        let pinned = self.pinned().find(|form| form.path == now.path);
+        let freed = approval.filter(|_| pinned.is_some() && self.frees_of_pin(approval));
+        [
+            unmerged.map(|(_, approval)| approval.form.clone()).or(at_base),
+            freed.map(|(_, approval)| &approval.form).or(pinned).cloned(),
+        ]
     }
 
     /// The changes since the base. An approval on the branch covers those whose old state it knew, so it outlasts a
@@ -250,7 +274,8 @@ impl<'a> Baselines<'a> {
         changes
             .retain(|change| !later.iter().any(|own| own.name == change.name && own.subjects[1] == change.subjects[1]));
         for change in changes.iter_mut().filter(|change| change.class >= Class::Changed) {
-            let was_known = change.subjects[0].as_ref().is_none_or(|before| approval.supersedes.contains(before));
+            let was_known = change.subjects[0].as_ref().is_none_or(|before| approval.supersedes.contains(before))
+                || then.own_list(&change.name).is_some_and(|list| approval.supersedes.contains(&subject(&list)));
             change.approved_by = was_known.then(|| entry.record.by.clone());
         }
         changes.extend(later);

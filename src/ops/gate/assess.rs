@@ -1,8 +1,9 @@
 //! Gathers the facts about some specs, and asks the policy for its verdict.
 
 use super::assessment::{Assessment, attempts_of, combine};
-use super::{contract, records};
-use crate::model::{Code, Fix, Gate, Outcome, Report, Result, Spec, Test, Verdict};
+use super::{bystanders, contract, globs, records, weights};
+use crate::model::text::count;
+use crate::model::{Code, Gate, Outcome, Report, Result, Spec, Test, Verdict};
 use crate::ops::baseline::review::{Baselines, Review};
 use crate::ops::baseline::{base::Base, open_goal, since::Since};
 use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
@@ -22,7 +23,7 @@ use std::time::Instant;
 pub struct GateRequest {
     pub arguments: Vec<String>,
     pub base: Option<String>,
-    /// Only the specs that changed since `base`.
+    /// Only the specs that changed since `base` and the goal's, and what a changed file may affect in the others.
     pub only_changed: bool,
     /// Count this as an attempt, and keep its results.
     pub records: bool,
@@ -84,16 +85,27 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
         .iter()
         .flat_map(|(entry, goal)| goal.specs.iter().map(|spec| (spec.clone(), entry.record.time.clone())))
         .collect();
+    let mut guards = Vec::new();
     if let Some(since) = since.as_ref().filter(|_| request.only_changed) {
-        let is_affected = |spec: &Spec| review.affected.contains(&spec.path);
-        chosen.retain(|each| {
-            is_affected(&each.spec) || each.spec.catalogs().any(|catalog| since.changed.contains(&catalog.path))
-        });
+        let is_taken = |spec: &Spec| {
+            review.affected.contains(&spec.path)
+                || spec.catalogs().any(|catalog| since.changed.contains(&catalog.path))
+                || spec.path == GOAL_SPEC
+                || history.reopened.contains_key(&spec.path)
+        };
+        let others: Vec<Chosen>;
+        (chosen, others) = chosen.into_iter().partition(|each| is_taken(&each.spec));
         paths.retain(|path| chosen.iter().any(|each| each.spec.path == *path));
+        guards = bystanders::affected(&others, &history, since)?;
     }
     let survey = Survey::new(&chosen);
     let mut tests = gather_tests(&chosen, &survey);
     plan::settle_for_gate(&mut tests, &history, since.as_ref().map(|since| &since.changed));
+    let own: HashSet<_> = tests.iter().map(|test| Arc::as_ptr(&test.criterion)).collect();
+    let is_own = |test: &Test| own.contains(&Arc::as_ptr(&test.criterion));
+    tests.extend(guards.into_iter().filter(|test| !is_own(test)));
+    tests.sort_by_key(|test| (test.spec.path.clone(), !test.criterion.is_fenced(), test.criterion.line()));
+    let bystanders: Vec<usize> = (0..tests.len()).filter(|place| !is_own(&tests[*place])).collect();
     let bindings = if request.records {
         tests.iter().map(|test| history.freshness.binding(test)).collect::<Result<_>>()?
     } else {
@@ -126,15 +138,30 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     rerun::remember_failures(project, &report);
 
     let (mut further, mut notes) = (Vec::new(), Vec::new());
-    contract::check(&report.specs, &history, since.as_ref(), &mut further, &mut notes);
+    let baselines = Baselines::new(&history, base.as_ref())?;
+    contract::check(&report.specs, &baselines, since.as_ref(), &mut further, &mut notes);
+    report.diagnostics.extend(globs::unmatched(&report.specs, &history, since.as_ref())?);
+    let scored: Vec<(usize, &Test)> = report.tests.iter().enumerate().filter(|(_, test)| is_own(test)).collect();
+    let has_min_score = report.specs.iter().any(|spec| spec.settings.policy.min_score.is_some());
+    let weights = if has_min_score { weights::of_baselines(&baselines, &scored) } else { Vec::new() };
+    let to_prove: Vec<Test> = scored.into_iter().map(|(_, test)| test.clone()).collect();
     records::check(&report.specs, &history, request.has_person, &mut further, &mut notes);
     records::check_changes(&report.specs, &history, &review, since.as_ref(), &mut further);
-    further.extend(unproven(project, &report.tests, base.as_ref(), &options, observe, &mut notes)?);
+    further.extend(unproven(project, &to_prove, base.as_ref(), &options, observe, &mut notes)?);
     notes.extend(
         review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),
     );
     report.changes = Some(review.changes);
-    let mut gate = decide(&report, &attempts_of(&history, &paths, request.session.as_deref()), max_iterations, further);
+    let attempts = attempts_of(&history, &paths, request.session.as_deref());
+    let gathered =
+        Facts { baselines: &weights, bystanders: &bystanders, further, attempts: &attempts, ..Facts::default() };
+    let mut gate = decide(&report, max_iterations, gathered);
+    gate.notes.extend((!bystanders.is_empty()).then(|| {
+        format!(
+            "A changed file may affect {} in other specs, so the gate ran that too.",
+            count(bystanders.len(), "test")
+        )
+    }));
     gate.notes.extend(notes);
     report = Report { gate: Some(gate), duration: started.elapsed(), signal: crate::sys::signal(), ..report };
     Ok(Assessment { history, report, paths, bindings, session: request.session.clone() })
@@ -152,7 +179,6 @@ fn gather_tests(chosen: &[Chosen], survey: &Survey<'_>) -> Vec<Test> {
                 .flat_map(|(spec, criterion)| plan::tests_for(project, &spec, &criterion, true)),
         );
     }
-    tests.sort_by_key(|test| (test.spec.path.clone(), !test.criterion.is_fenced(), test.criterion.line()));
     tests
 }
 
@@ -172,8 +198,8 @@ fn review(group: &mut Group, history: &History, base: Option<&Base>) -> Result<(
     Ok((paths, baselines.review(&all)))
 }
 
-fn decide(report: &Report, attempts: &[usize], pinned_iterations: Option<u64>, further: Vec<Fix>) -> Gate {
-    if report.specs.is_empty() && further.is_empty() {
+fn decide(report: &Report, pinned_iterations: Option<u64>, gathered: Facts<'_>) -> Gate {
+    if report.specs.is_empty() && report.tests.is_empty() && gathered.further.is_empty() {
         return Gate {
             verdict: Verdict::Accept,
             notes: vec!["No spec changed, so there is nothing to gate.".to_owned()],
@@ -188,8 +214,7 @@ fn decide(report: &Report, attempts: &[usize], pinned_iterations: Option<u64>, f
         gaps: report.gaps.as_deref().unwrap_or_default(),
         needs_must: !report.specs.is_empty(),
         min_score: policies.iter().filter_map(|policy| policy.min_score).fold(0.0, f64::max),
-        further,
-        attempts,
         max_iterations: pinned_iterations.or(stated_iterations).unwrap_or(DEFAULT_MAX_ITERATIONS).max(1),
+        ..gathered
     })
 }

@@ -1,11 +1,13 @@
 //! The contract: which files the work on a spec may change.
 
+use crate::model::text::quote;
 use crate::model::{Fix, Globs, SettingOptions, Spec, Test};
-use crate::ops::baseline::since::Since;
+use crate::ops::baseline::{review::Baselines, since::Since};
 use crate::plan::History;
-use crate::store::Entry;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+const FORBIDDEN: &str = "is `out-of-scope`";
 
 fn globs(specs: &[&Arc<Spec>], of: fn(&SettingOptions) -> &[String]) -> Globs {
     Globs::checked(&specs.iter().flat_map(|spec| of(&spec.settings.options)).collect::<Vec<_>>())
@@ -13,11 +15,12 @@ fn globs(specs: &[&Arc<Spec>], of: fn(&SettingOptions) -> &[String]) -> Globs {
 
 pub fn check(
     specs: &[Arc<Spec>],
-    history: &History,
+    baselines: &Baselines<'_>,
     since: Option<&Since>,
     fixes: &mut Vec<Fix>,
     notes: &mut Vec<String>,
 ) {
+    let history = baselines.history;
     let open: Vec<&Arc<Spec>> = specs.iter().filter(|spec| history.completions(spec).next().is_none()).collect();
     let Some(since) = since else {
         let is_bound = open
@@ -28,50 +31,83 @@ pub fn check(
         }));
         return;
     };
-    for (path, setting) in breaches(&open, history, since) {
-        fixes.push(Fix::mend(path, format!("{path} changed since {}, and {setting}: undo that", since.label)));
-    }
-    // The implementer can call `done`, so a contract that this very work ended must not go without a word.
-    let is_new = |entry: &Entry| since.changed.contains(&entry.path());
-    let just_done = |spec: &&Arc<Spec>| {
-        !open.iter().any(|each| each.path == spec.path) && history.completions(spec).all(|(entry, _)| is_new(entry))
+    // The implementer can call `done`, so the contract ends only once that is merged.
+    let is_bound =
+        |spec: &&Arc<Spec>| history.completions(spec).all(|(entry, _)| since.changed.contains(&entry.path()));
+    let bound: Vec<&Arc<Spec>> = specs.iter().filter(is_bound).collect();
+    // The branch may go on to the work of another spec, but cannot write itself a permit.
+    let is_others_work = |path: &str| {
+        history.project.all_specs().unwrap_or_default().iter().filter(is_bound).any(|other| {
+            globs(&[other], SettingOptions::scope).matches(path)
+                && !globs(&[other], |options| &options.out_of_scope).matches(path)
+                && is_agreed(&other.path, baselines, since)
+        })
     };
-    let unbound: Vec<&str> = breaches(&specs.iter().filter(just_done).collect::<Vec<_>>(), history, since)
-        .into_iter()
-        .map(|(path, _)| path)
-        .collect();
-    notes.extend((!unbound.is_empty()).then(|| {
-        format!(
-            "`done` has ended the contract since {}. It did not allow these changes: {}",
-            since.label,
-            unbound.join(", ")
-        )
-    }));
+    let (of_bound, of_open) = (Contract::of(&bound, history, since), Contract::of(&open, history, since));
+    for path in since.changed.iter().filter(|path| !path.split('/').any(|part| part == crate::store::FOLDER)) {
+        let breach = if since.is_new_spec(path) {
+            breach_by_new_spec(path, &bound, history, since).filter(|_| !is_agreed(path, baselines, since))
+        } else {
+            let is_spec = || history.project.is_spec(&history.project.location_of(path));
+            of_bound.breach(path).filter(|_| !is_spec() && (of_open.breach(path).is_some() || !is_others_work(path)))
+        };
+        fixes.extend(breach.map(|setting| {
+            let remedy = match since.is_new_spec(path) {
+                true => {
+                    format!("it was no spec then, so undo that, or have a person run `specrun approve {}`", quote(path))
+                }
+                false => "undo that".to_owned(),
+            };
+            Fix::mend(path, format!("{path} changed since {}, and {setting}: {remedy}", since.label))
+        }));
+    }
 }
 
-/// Each changed file that the specs do not allow, and why.
-fn breaches<'a>(specs: &[&Arc<Spec>], history: &History, since: &'a Since) -> Vec<(&'a str, &'static str)> {
-    let is_worked_on = |spec: &&Arc<Spec>| {
-        since.changed.contains(&spec.path) || history.goal().is_some_and(|(_, goal)| goal.specs.contains(&spec.path))
-    };
-    let scoped = specs.iter().copied().filter(|spec| spec.settings.options.scope.is_some());
-    let (worked_on, others): (Vec<&Arc<Spec>>, Vec<&Arc<Spec>>) = scoped.partition(is_worked_on);
-    // Work on several specs at once may go wherever one of them allows. With no sign of which is meant, each holds.
-    let groups: Vec<&[&Arc<Spec>]> = if worked_on.is_empty() { others.chunks(1).collect() } else { vec![&worked_on] };
-    let scopes: Vec<Globs> = groups.into_iter().map(|specs| globs(specs, SettingOptions::scope)).collect();
-    let (project, forbidden) = (&history.project, globs(specs, |options| &options.out_of_scope));
-    let mut found = Vec::new();
-    for path in &since.changed {
-        let setting = match forbidden.matches(path) {
-            true => "is `out-of-scope`",
-            false if !scopes.iter().all(|scope| scope.matches(path)) => "is outside the `scope`",
-            false => continue,
+/// Whether a spec, as it stands, is more than the implementer's own word.
+fn is_agreed(path: &str, baselines: &Baselines<'_>, since: &Since) -> bool {
+    let review = baselines.review(&BTreeSet::from([path.to_owned()]));
+    let is_old = !since.is_new_spec(path) && (review.signers.contains_key(path) || !since.changed.contains(path));
+    (is_old || review.approved.contains(path)) && !review.changes.iter().any(|change| change.needs_person())
+}
+
+/// A criterion does not set a file free of what the root and the other specs say. Only a new file may be a spec outside
+/// the `scope`, since that is where specs are written.
+fn breach_by_new_spec(path: &str, specs: &[&Arc<Spec>], history: &History, since: &Since) -> Option<&'static str> {
+    let others: Vec<&Arc<Spec>> = specs.iter().copied().filter(|spec| spec.path != path).collect();
+    let breach = Contract::of(&others, history, since).breach(path);
+    let is_forbidden =
+        !specs.is_empty() && Globs::checked(&history.project.settings.options.out_of_scope).matches(path);
+    is_forbidden.then_some(FORBIDDEN).or(breach.filter(|breach| *breach == FORBIDDEN || since.promoted.contains(path)))
+}
+
+/// What some specs allow together.
+struct Contract {
+    scopes: Vec<Globs>,
+    forbidden: Globs,
+}
+
+impl Contract {
+    fn of(specs: &[&Arc<Spec>], history: &History, since: &Since) -> Self {
+        let is_worked_on = |spec: &&Arc<Spec>| {
+            since.changed.contains(&spec.path)
+                || history.goal().is_some_and(|(_, goal)| goal.specs.contains(&spec.path))
         };
-        let file = project.location_of(path);
-        let is_free = path.split('/').any(|part| part == crate::store::FOLDER) || project.is_spec(&file);
-        found.extend((!is_free).then_some((path.as_str(), setting)));
+        let scoped = specs.iter().copied().filter(|spec| spec.settings.options.scope.is_some());
+        let (worked_on, others): (Vec<&Arc<Spec>>, Vec<&Arc<Spec>>) = scoped.partition(is_worked_on);
+        // Work on several specs at once may go wherever one of them allows. With no sign of which is meant, each holds.
+        let groups: Vec<&[&Arc<Spec>]> =
+            if worked_on.is_empty() { others.chunks(1).collect() } else { vec![&worked_on] };
+        Self {
+            scopes: groups.into_iter().map(|specs| globs(specs, SettingOptions::scope)).collect(),
+            forbidden: globs(specs, |options| &options.out_of_scope),
+        }
     }
-    found
+
+    /// Why a file may not change.
+    fn breach(&self, path: &str) -> Option<&'static str> {
+        let is_outside = || !self.scopes.iter().all(|scope| scope.matches(path));
+        self.forbidden.matches(path).then_some(FORBIDDEN).or_else(|| is_outside().then_some("is outside the `scope`"))
+    }
 }
 
 /// A note on the changed files that a criterion's command names: editing a test script is a way to pass, too.

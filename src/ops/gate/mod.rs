@@ -2,6 +2,9 @@
 
 pub mod assess;
 pub mod assessment;
+mod bystanders;
 mod contract;
 pub mod done;
+mod globs;
 mod records;
+mod weights;

@@ -3,6 +3,7 @@
 use crate::model::text::quote;
 use crate::model::{Fix, Spec};
 use crate::ops::baseline::{review::Review, since::Since};
+use crate::ops::ledger::suggest;
 use crate::plan::History;
 use crate::policy::form::criteria_digest;
 use std::sync::Arc;
@@ -75,17 +76,14 @@ pub fn check_changes(
         fixes.push(Fix::mend(path, format!("{path} was removed from the ledger: restore it")));
     }
     let is_concerned = |path: &str| specs.iter().any(|spec| spec.catalogs().any(|catalog| catalog.path == path));
-    for (number, _, suggestion) in crate::ops::ledger::suggest::open(history)
-        .into_iter()
-        .filter(|(_, _, suggestion)| is_concerned(&suggestion.spec))
+    for (number, entry, suggestion) in
+        suggest::open(history).into_iter().filter(|(_, _, suggestion)| is_concerned(&suggestion.spec))
     {
-        let (name, how) = (
-            format!("{}::{}", suggestion.spec, suggestion.id),
-            format!("`specrun suggest --accept {number}` or `--reject {number} --reason TEXT`"),
-        );
-        fixes.push(Fix::mend(
-            &name,
-            format!("suggestion {number} on {name} is open ({}): decide it with {how}", suggestion.text),
-        ));
+        let name = format!("{}::{}", suggestion.spec, suggestion.id);
+        let how = match suggest::is_accepted(history, entry) {
+            true => "it was accepted, and the spec asks the same as before, so make the edit".to_owned(),
+            false => format!("decide it with `specrun suggest --accept {number}` or `--reject {number} --reason TEXT`"),
+        };
+        fixes.push(Fix::mend(&name, format!("suggestion {number} on {name} is open ({}): {how}", suggestion.text)));
     }
 }

@@ -1,25 +1,61 @@
 //! `suggest`: a refinement of a criterion, which someone must decide on before the gate accepts.
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Globs, Result};
 use crate::ops::actor::{Actor, masked, substantial};
-use crate::plan::History;
-use crate::project::Workspace;
+use crate::ops::baseline::base::project_at;
+use crate::plan::{History, Snapshots};
+use crate::policy::form::{CriterionForm, digest_of};
+use crate::project::{Project, Workspace};
 use crate::store::{Act, Decision, Entry, Reach, Suggestion};
+use crate::tools::git::Git;
+use std::sync::Arc;
 
-/// The suggestions that wait for a decision, each with its number.
+/// A digest of what a spec asks, with the criteria elsewhere that cover its ids. No idle edit changes it, nor does `done`.
+fn asked_by(project: &Arc<Project>, path: &str) -> String {
+    let (mut form, spec) = (Snapshots::new(project, false).at(path), project.spec(&project.location_of(path)));
+    let others = project.all_specs().unwrap_or_default().iter().filter(|other| other.path != path);
+    let covering = others
+        .flat_map(|other| &other.criteria)
+        .filter(|criterion| criterion.covers.iter().any(|id| spec.answers_for(id)));
+    let essence = |mut criterion: CriterionForm| {
+        criterion.keys.retain(|key, _| !matches!(key.as_str(), "pending" | "tags"));
+        criterion.subject()
+    };
+    let own = std::mem::take(&mut form.criteria).into_iter();
+    let mut criteria: Vec<String> = own.chain(covering.map(|each| CriterionForm::of(each))).map(essence).collect();
+    criteria.sort();
+    let protected = Globs::checked(&form.list("protect"));
+    form.files.retain(|file, _| !protected.matches(file));
+    form.settings.retain(|key, _| spec.settings.own_lines.contains_key(key.split('.').next().unwrap_or(key)));
+    digest_of(&(criteria, form.ids, form.files, form.settings))
+}
+
+fn decisions<'a>(history: &'a History, suggestion: &'a Entry) -> impl Iterator<Item = &'a Decision> {
+    history.ledger.entries.iter().filter_map(|entry| match &entry.record.act {
+        Act::Decision(decision) if decision.suggestion == suggestion.name => Some(decision),
+        _ => None,
+    })
+}
+
+/// Whether an open suggestion waits only for its edit.
+pub fn is_accepted(history: &History, suggestion: &Entry) -> bool {
+    decisions(history, suggestion).any(|decision| decision.accepted)
+}
+
+/// The suggestions that wait for a decision, or for the edit that was accepted, each with its number.
 pub fn open(history: &History) -> Vec<(usize, &Entry, &Suggestion)> {
     let entries = &history.ledger.entries;
-    let is_decided = |entry: &Entry| {
-        entries
-            .iter()
-            .any(|other| matches!(&other.record.act, Act::Decision(decision) if decision.suggestion == entry.name))
+    let is_closed = |entry: &Entry, suggestion: &Suggestion| {
+        decisions(history, entry).any(|decision| {
+            decision.unedited.as_ref().is_none_or(|then| *then != asked_by(&history.project, &suggestion.spec))
+        })
     };
     let all = entries.iter().filter_map(|entry| {
         if let Act::Suggestion(suggestion) = &entry.record.act { Some((entry, suggestion)) } else { None }
     });
     (1..)
         .zip(all)
-        .filter(|(_, (entry, _))| !is_decided(entry))
+        .filter(|(_, (entry, suggestion))| !is_closed(entry, suggestion))
         .map(|(number, (entry, suggestion))| (number, entry, suggestion))
         .collect()
 }
@@ -45,7 +81,8 @@ pub fn file(workspace: &Workspace, target: &str, text: &str, actor: &Actor) -> R
     if text.trim().is_empty() {
         return Err(Error::Usage("the suggestion is empty".to_owned()));
     }
-    let suggestion = Suggestion { spec: spec.path.clone(), id, text: masked(text) };
+    let asked = Some(asked_by(&project, &spec.path));
+    let suggestion = Suggestion { spec: spec.path.clone(), id, text: masked(text), asked };
     let entry = actor.record(&History::open(&project, Reach::Nothing), &[], Act::Suggestion(suggestion))?;
     let number = open(&History::open(&project, Reach::Acts))
         .iter()
@@ -67,9 +104,15 @@ pub fn decide(
     })?;
     let reason = reason.map(|reason| substantial("the reason", reason)).transpose()?;
     let about = format!("{}::{}", suggestion.spec, suggestion.id);
+    // An older suggestion holds no digest, so its commit has to tell.
+    let at_commit = || {
+        let (git, commit) = (Git::at(&history.project.root)?, entry.record.commit.as_deref()?);
+        Some(asked_by(&project_at(&history.project, &git, commit, true).ok()?, &suggestion.spec))
+    };
+    let unedited = is_accepted.then(|| suggestion.asked.clone().or_else(at_commit)).flatten();
     actor.record(
         &history,
         &[],
-        Act::Decision(Decision { suggestion: entry.name.clone(), about, accepted: is_accepted, reason }),
+        Act::Decision(Decision { suggestion: entry.name.clone(), about, accepted: is_accepted, reason, unedited }),
     )
 }

@@ -1,5 +1,6 @@
 //! `prove`: whether each criterion can fail.
 
+mod programs;
 mod project_copy;
 
 use crate::model::{Check, Class, Event, Fix, Level, Outcome, Proof, Provability, Report, Result, Status, Test};
@@ -48,7 +49,10 @@ pub fn prove(workspace: &Workspace, request: &ProveRequest, options: Options, ob
     let mut tests = plan::select(&selection, &filter, &workspace.current)?;
     tests.sort_by(|a, b| a.root.cmp(&b.root));
     let mut proofs = Vec::new();
-    for (project, _) in by_root(selection.clone()) {
+    let roots = by_root(selection.clone());
+    let projects: Vec<&Project> = roots.iter().map(|(project, _)| &**project).collect();
+    programs::refuse_unknown(&request.programs, "`--program`", &projects, &options.environment)?;
+    for (project, _) in roots {
         let own: Vec<Test> = tests.iter().filter(|test| test.root == project.root).cloned().collect();
         let base = request.base.as_deref().map(|reference| Base::open(&project, reference)).transpose()?;
         proofs.extend(try_all(&project, &own, base.as_ref(), &request.programs, &options, observe)?);
@@ -76,10 +80,10 @@ fn try_all(
 
     let own = packages::binaries(&project.root, &options.environment);
     let stated: BTreeSet<String> = tests.iter().flat_map(|test| test.spec.settings.options.programs.clone()).collect();
-    let programs = [named.to_vec(), stated.into_iter().collect(), own.clone()]
-        .into_iter()
-        .find(|programs| !programs.is_empty())
-        .unwrap_or_default();
+    let stated: Vec<String> = stated.into_iter().filter(|_| named.is_empty()).collect();
+    programs::refuse_unknown(&stated, "the setting `programs`", &[project], &options.environment)?;
+    let programs =
+        [named.to_vec(), stated, own.clone()].into_iter().find(|programs| !programs.is_empty()).unwrap_or_default();
     let needs_build = !own.iter().all(|binary| programs.contains(binary))
         || tests.iter().any(|test| test.spec.settings.options.prepare.is_some());
     let tried = [0, 1]

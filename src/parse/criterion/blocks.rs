@@ -30,12 +30,14 @@ impl Document<'_> {
 
     /// Whether a fence is a criterion, or so near one that it can be no other tool's.
     pub fn holds_criterion(&self) -> bool {
-        self.fences().any(|(_, _, reading)| match reading {
+        self.fences().any(|(index, _, reading)| match reading {
             Reading::Role(info) if info.role == Role::Criterion => {
-                // `rust` is near no language of ours; `bsah` is, and was meant for us.
-                kind_of(&info.language, self.settings).is_some()
-                    || !info.keys.is_empty()
+                // Rust has a benchmark library of that name, whose examples stand under no id.
+                info.language != "rust"
+                    || kind_of(&info.language, self.settings).is_some()
                     || is_like_language(&info.language)
+                    || !info.keys.is_empty()
+                    || !self.layout.positions[index].enclosing.is_empty()
             }
             Reading::NearMiss(miss) => miss.is_certain,
             _ => false,

@@ -22,8 +22,7 @@ fn gate(blocks: &[&str], min_score: f64, attempts: &[usize]) -> Gate {
     let status = |test: &Test| Status::ALL.into_iter().find(|status| test.id.starts_with(status.name())).unwrap();
     let tests: &Vec<Test> = &spec.criteria.iter().map(test).collect();
     let outcomes: &Vec<Outcome> = &tests.iter().map(|test| Outcome::new(status(test), "WHY")).collect();
-    let further = Vec::new();
-    decide(Facts { tests, outcomes, gaps: &[], needs_must: true, min_score, further, attempts, max_iterations: 3 })
+    decide(Facts { tests, outcomes, needs_must: true, min_score, attempts, max_iterations: 3, ..Facts::default() })
 }
 
 /// Compares the verdict and what is left, as `"revise failed score"`.
