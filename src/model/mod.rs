@@ -28,6 +28,7 @@ mod settings;
 mod spec;
 mod statement;
 mod status;
+mod summary;
 mod support;
 mod test;
 pub mod text;
@@ -53,6 +54,7 @@ pub use settings::*;
 pub use spec::*;
 pub use statement::*;
 pub use status::*;
+pub use summary::*;
 pub use support::*;
 pub use test::*;
 
