@@ -2,7 +2,7 @@
 
 use crate::model::{
     Change, Completion, Diagnostic, Doubt, Fault, Fix, Gap, Gate, GoalView, IdEntry, LogLine, Outcome, Proof,
-    Provenance, Report, Test, Waiver,
+    Provenance, Report, StatementEntry, Summary, Tally, Test, Waiver,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -12,8 +12,10 @@ pub const VERSION: u32 = 1;
 #[derive(Serialize)]
 pub struct Document<'a> {
     version: u32,
+    summary: Value,
     criteria: Vec<CriterionJson<'a>>,
     ids: Vec<IdJson<'a>>,
+    statements: Vec<StatementJson<'a>>,
     diagnostics: Vec<DiagnosticJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gaps: Option<Vec<GapJson<'a>>>,
@@ -101,6 +103,19 @@ struct IdJson<'a> {
 }
 
 #[derive(Serialize)]
+struct StatementJson<'a> {
+    id: &'a str,
+    of: &'a str,
+    file: &'a str,
+    line: usize,
+    text: &'a str,
+    covered: bool,
+    due: bool,
+    standing: &'static str,
+    criteria: &'a [String],
+}
+
+#[derive(Serialize)]
 struct DiagnosticJson<'a> {
     severity: &'static str,
     code: &'static str,
@@ -113,6 +128,7 @@ struct DiagnosticJson<'a> {
 pub fn document(report: &Report) -> Document<'_> {
     Document {
         version: VERSION,
+        summary: summary(report.summary()),
         criteria: report
             .tests
             .iter()
@@ -120,6 +136,7 @@ pub fn document(report: &Report) -> Document<'_> {
             .map(|(index, test)| criterion(test, report.outcomes.get(index), report.proofs.get(index)))
             .collect(),
         ids: report.ids.iter().map(id).collect(),
+        statements: report.statements.iter().map(statement).collect(),
         diagnostics: report.diagnostics.iter().map(diagnostic).collect(),
         gaps: report.gaps.as_ref().map(|gaps| gaps.iter().map(gap).collect()),
         waivers: report.waivers.iter().map(waiver).collect(),
@@ -192,6 +209,26 @@ fn id(entry: &IdEntry) -> IdJson<'_> {
         due: entry.is_due,
         criteria: &entry.criteria,
     }
+}
+
+fn statement(entry: &StatementEntry) -> StatementJson<'_> {
+    let statement = entry.statement();
+    StatementJson {
+        id: &statement.id,
+        of: &statement.of,
+        file: &entry.catalog.path,
+        line: statement.line,
+        text: &statement.text,
+        covered: !entry.criteria.is_empty(),
+        due: entry.is_due,
+        standing: entry.standing.name(),
+        criteria: &entry.criteria,
+    }
+}
+
+pub fn summary(Summary { requirements, statements }: Summary) -> Value {
+    let tally = |Tally { verified, total }| json!({"verified": verified, "total": total});
+    json!({"requirements": tally(requirements), "statements": tally(statements)})
 }
 
 fn diagnostic(diagnostic: &Diagnostic) -> DiagnosticJson<'_> {
