@@ -43,6 +43,7 @@ named_enum! {
         PrdDiffers = "prd-differs": "The PRD and the rubric word a requirement differently. Check that the spec has the wording that you want.",
         Renamed = "renamed": "`import` had to change an id. Use the new id wherever you refer to it.",
         ReservedId = "reserved-id": "The ids `invalid` and `gaps` are reserved for specrun's own tests. Choose another id.",
+        StatementsNotDue = "statements-not-due": "Some acceptance statements have no criterion of their own, and none is asked for. To make each a gap, set `policy: { statements: true }`.",
         SwallowedFence = "swallowed-fence": "Markdown does not see a fence here, so the block would never run. Check its indentation, and put a blank line after any HTML before it.",
         SwitchedOff = "switched-off": "The block is inside an HTML comment, so it does not run. Remove the comment to switch it on.",
         TooDeep = "too-deep": "Lists and quotes are nested more than 64 levels deep. Flatten them.",
@@ -75,6 +76,7 @@ named_enum! {
         UncoveredReference = "uncovered-reference": "Gap: a reference is not checked. Add a `must` or `should` criterion that covers it.",
         UncoveredRequirement = "uncovered-requirement": "Gap: a requirement is not checked. Add a `must` criterion that covers it and can fail.",
         UncoveredRisk = "uncovered-risk": "Gap: a risk or an anti-pattern is not checked. Cover it with a `pitfall` criterion, or with a `must` criterion that has a judge.",
+        UncoveredStatement = "uncovered-statement": "Gap: an acceptance statement is due and is not checked. Add a `must` criterion that covers it and can fail.",
         Unjudged = "unjudged": "Gap: `policy.judged` is set, and an id has no judge. Add a `judge` criterion that covers it.",
         UnknownRoute = "unknown-route": "Gap: a `ui-journey` has no `route`, or one that `policy.pages` does not list. Correct its `route`, or add the page to that file.",
     }

@@ -141,6 +141,11 @@ impl Criterion {
         self.key_lines.get(key).copied().unwrap_or(self.fence.line)
     }
 
+    /// Whether it covers any id or statement.
+    pub fn is_anchored(&self) -> bool {
+        !self.covers.is_empty() || !self.named_statements.is_empty() || self.enclosing_statement.is_some()
+    }
+
     pub fn level(&self) -> Level {
         self.options.level
     }

@@ -1,8 +1,9 @@
 //! Requirement ids and their definitions.
 
-use super::Statement;
+use super::{Statement, StatementRef};
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 named_enum! {
     #[derive(Default)]
@@ -66,6 +67,9 @@ pub struct Catalog {
     /// The file's front matter has `risk: high`.
     pub is_high_risk: bool,
     places: HashMap<String, usize>,
+    statement_places: OnceLock<HashMap<String, Vec<usize>>>,
+    /// The places of each definition's statements, by its id.
+    statements_by_parent: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Catalog {
@@ -81,6 +85,47 @@ impl Catalog {
 
     pub fn id_of(&self, definition: &Definition) -> IdRef {
         IdRef { file: self.path.clone(), id: definition.id.clone() }
+    }
+
+    /// The places of the statements that have this name or alias.
+    pub fn find_statements(&self, name: &str) -> &[usize] {
+        let places = self.statement_places.get_or_init(|| {
+            let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+            for (place, statement) in self.statements.iter().enumerate() {
+                for name in std::iter::once(&statement.id).chain(&statement.alias) {
+                    places.entry(id_key(name)).or_default().push(place);
+                }
+            }
+            places
+        });
+        places.get(&id_key(name)).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// The places of the statements of an id.
+    pub fn places_below(&self, definition: &Definition) -> &[usize] {
+        let by_parent = self.statements_by_parent.get_or_init(|| {
+            let mut by_parent: HashMap<String, Vec<usize>> = HashMap::new();
+            for (place, statement) in self.statements.iter().enumerate() {
+                if let Some(parent) = self.parent_of(statement) {
+                    by_parent.entry(parent.id.clone()).or_default().push(place);
+                }
+            }
+            by_parent
+        });
+        by_parent.get(&definition.id).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// Whether an id or a statement has this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some() || !self.find_statements(name).is_empty()
+    }
+
+    pub fn name_of(&self, statement: &Statement) -> StatementRef {
+        StatementRef { file: self.path.clone(), id: statement.id.clone() }
+    }
+
+    pub fn parent_of(&self, statement: &Statement) -> Option<&Definition> {
+        self.definitions.get(statement.parent?)
     }
 }
 
@@ -106,6 +151,12 @@ pub fn id_key(id: &str) -> String {
         }
     }
     key
+}
+
+/// The file and the id in `PATH::ID`, or in `PATH#ID` as a link spells it.
+pub fn split_path(name: &str) -> (Option<&str>, &str) {
+    let as_link = || name.rsplit_once('#').filter(|(path, _)| path.ends_with(".md") || path.ends_with(".markdown"));
+    name.rsplit_once("::").or_else(as_link).map_or((None, name), |(path, id)| (Some(path), id))
 }
 
 /// The letters that an id starts with.

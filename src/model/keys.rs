@@ -220,6 +220,7 @@ pub const POLICY: &[Key] = &[
     key("approval", Shape::Choice(&[&["required"], &["optional"]]), "With `required`, the gate blocks until a person has approved the spec."),
     key("proven", Shape::Flag, "Makes the gate run `prove` too, and reject criteria that cannot fail."),
     key("doubts", Shape::Choice(&[&["note"], &["revise"]]), "With `revise`, a `must` or `pitfall` that passes with a doubt is left to mend. The default is `note`."),
+    key("statements", Shape::Flag, "Every acceptance statement needs a criterion of its own, as a requirement does."),
     key("agent-force", Shape::Flag, "Allows an agent to force `done` through the MCP server."),
     key("max-iterations", Shape::Count(1000), "How many attempts in a row may make no progress before the gate says `block`. The default is 5."),
 ];

@@ -3,6 +3,7 @@
 #[macro_use]
 mod named_enum;
 
+mod basis;
 mod change;
 mod checks;
 mod code;
@@ -33,6 +34,7 @@ mod support;
 mod test;
 pub mod text;
 
+pub use basis::*;
 pub use change::*;
 pub use checks::*;
 pub use code::*;

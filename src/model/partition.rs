@@ -14,6 +14,8 @@ pub struct Partition {
     pub total: usize,
     /// The place of each of its tests among all of them.
     pub places: Vec<usize>,
+    #[serde(default)]
+    pub bases: super::Bases,
 }
 
 impl Partition {

@@ -1,6 +1,6 @@
 //! What a command found, for any format to show.
 
-use super::{Catalog, Definition, Diagnostic, Gap, Kind, Outcome, Spec, Standing, Statement, Test, Waiver};
+use super::{Basis, Catalog, Definition, Diagnostic, Gap, Kind, Outcome, Spec, Standing, Statement, Test, Waiver};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -57,6 +57,7 @@ pub struct IdEntry {
     pub covered: bool,
     /// Whether a chosen spec owes it a criterion.
     pub is_due: bool,
+    pub basis: Basis,
     pub standing: Standing,
 }
 
@@ -68,6 +69,7 @@ pub struct StatementEntry {
     /// The names of the criteria that cover it.
     pub criteria: Vec<String>,
     pub is_due: bool,
+    pub basis: Basis,
     pub standing: Standing,
 }
 

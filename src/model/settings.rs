@@ -88,6 +88,7 @@ pub struct Policy {
     pub needs_approval: bool,
     pub needs_proof: bool,
     pub doubts_need_revision: bool,
+    pub statements_are_due: bool,
     pub agent_may_force: bool,
     pub max_iterations: Option<u64>,
 }
@@ -104,6 +105,7 @@ impl Policy {
             needs_approval: keys.text("approval") == Some("required"),
             needs_proof: keys.is_set("proven"),
             doubts_need_revision: keys.text("doubts") == Some("revise"),
+            statements_are_due: keys.is_set("statements"),
             agent_may_force: keys.is_set("agent-force"),
             max_iterations: keys.count("max-iterations"),
         }

@@ -1,6 +1,7 @@
 //! Turns the chosen specs into the tests that a front end lists and runs.
 
 mod builtin;
+mod entries;
 mod freshness;
 mod goal;
 mod history;
@@ -8,6 +9,7 @@ mod snapshot;
 mod survey;
 
 pub use builtin::lacks;
+pub use entries::Entries;
 pub use freshness::{file_digest, missing_input};
 pub use goal::{GOAL_SPEC, spec_of_checks, work_tree};
 pub use history::History;
@@ -15,7 +17,9 @@ pub use snapshot::Snapshots;
 pub use survey::Survey;
 
 use crate::model::text::{count, nearest};
-use crate::model::{Case, Check, Criterion, Error, Fault, Fence, Outcome, Result, Spec, Status, Test, id_key};
+use crate::model::{
+    Case, Check, Criterion, Error, Fault, Fence, Outcome, Result, Spec, Status, Test, id_key, split_path,
+};
 use crate::project::{Chosen, Project, Selection, Wanted};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -47,12 +51,16 @@ impl Filter {
     }
 }
 
+/// Whether a test covers the id or the statement of this name.
 fn covers(test: &Test, wanted: &str) -> bool {
-    let (file, id) = wanted.rsplit_once("::").unwrap_or(("", wanted));
-    test.criterion
-        .covers
-        .iter()
-        .any(|covered| id_key(&covered.id) == id_key(id) && Path::new(&covered.file).ends_with(file))
+    let (file, id) = split_path(wanted);
+    let key = id_key(id);
+    let is_it = |path: &str, name: &str| id_key(name) == key && Path::new(path).ends_with(file.unwrap_or_default());
+    test.criterion.covers.iter().any(|covered| is_it(&covered.file, &covered.id))
+        || test.spec.statements_of(&test.criterion).any(|(catalog, place)| {
+            let statement = &catalog.statements[place];
+            [&statement.id, &statement.of].into_iter().chain(&statement.alias).any(|name| is_it(&catalog.path, name))
+        })
 }
 
 fn is_wanted(wanted: &Wanted, test: &Test) -> bool {

@@ -38,11 +38,10 @@ impl Snapshots {
     /// The form of whatever is at this path. Where no spec is, it has only the root's settings.
     pub fn at(&self, path: &str) -> SpecForm {
         let (project, file) = (&self.project, self.project.location_of(path));
-        let spec = project
-            .tree
-            .is_file(&file)
-            .then(|| project.spec(&file))
-            .filter(|spec| spec.declares_itself || !spec.own.definitions.is_empty());
+        let spec =
+            project.tree.is_file(&file).then(|| project.spec(&file)).filter(|spec| {
+                spec.declares_itself || !spec.own.definitions.is_empty() || !spec.own.statements.is_empty()
+            });
         spec.map_or_else(
             || {
                 self.complete(

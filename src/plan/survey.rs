@@ -1,9 +1,11 @@
 //! Holds the chosen specs against all the criteria of their roots.
 
+use super::entries::{Entries, note_on_statements};
 use crate::model::text::tidy;
-use crate::model::{Code, Diagnostic, Findings, IdEntry, Kind, SETTINGS_FILE, Spec, locate};
+use crate::model::{Catalog, Code, Diagnostic, Findings, IdEntry, SETTINGS_FILE, Spec, Test, locate};
 use crate::policy::Coverage;
 use crate::policy::gaps::{self, Surroundings};
+use crate::policy::standing::Evidence;
 use crate::project::{Chosen, Project, tree};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -34,10 +36,19 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// The ids of the chosen specs. The rest of the root is read only if one of them seems to have no criterion.
-    pub fn ids_of(chosen: &'a [Chosen]) -> Vec<IdEntry> {
-        let ids = Self::narrow(chosen).ids();
-        if ids.iter().any(IdEntry::lacks_criterion) { Self::new(chosen).ids() } else { ids }
+    /// For a listing. The rest of the root is read only if an id or a statement seems to have no criterion.
+    pub fn entries_of(chosen: &'a [Chosen]) -> Entries {
+        let entries = Self::narrow(chosen).entries(None);
+        if entries.seem_open() { Self::new(chosen).entries(None) } else { entries }
+    }
+
+    /// For a run of these tests. Any spec of the root may hold a criterion without which an id is not verified.
+    pub fn entries_for(chosen: &'a [Chosen], tests: &[Test]) -> Entries {
+        let mut catalogs = chosen.iter().flat_map(|each| each.spec.catalogs());
+        if catalogs.all(|catalog| catalog.definitions.is_empty() && catalog.statements.is_empty()) {
+            return Entries::default();
+        }
+        Self::new(chosen).entries(Some(&Evidence::new(tests)))
     }
 
     pub fn coverage(&self, project: &Project) -> &Coverage {
@@ -45,40 +56,46 @@ impl<'a> Survey<'a> {
     }
 
     pub fn ids(&self) -> Vec<IdEntry> {
-        let (mut ids, mut places, mut views): (Vec<IdEntry>, HashMap<_, usize>, _) =
-            (Vec::new(), HashMap::new(), HashSet::new());
-        for Chosen { project, spec, .. } in self.chosen {
+        self.entries(None).ids
+    }
+
+    pub fn entries(&self, evidence: Option<&Evidence<'_>>) -> Entries {
+        let mut entries = Entries::default();
+        for (Chosen { project, spec, .. }, catalog) in self.views() {
+            entries.add(spec, catalog, self.coverage(project), evidence);
+        }
+        entries
+    }
+
+    /// Each file with each spec that sees it in its own way. A thousand specs may have one source, and see it alike.
+    fn views(&self) -> impl Iterator<Item = (&'a Chosen, &'a Arc<Catalog>)> + use<'a> {
+        let mut seen = HashSet::new();
+        let all = self.chosen.iter().flat_map(|chosen| chosen.spec.catalogs().map(move |catalog| (chosen, catalog)));
+        all.filter(move |&(chosen, catalog)| {
+            let (spec, policy) = (&chosen.spec, &chosen.spec.settings.policy);
+            let asked = (policy.statements_are_due, policy.is_judged, policy.layers.is_some());
+            let duties = (&spec.delivers, &spec.delivered_statements, &spec.cited_prefixes, &spec.settings.ids);
+            seen.insert((Arc::as_ptr(catalog), duties, asked, spec.is_invalid()))
+        })
+    }
+
+    /// How many of the statements that the specs answer for have no criterion, and are due for none of them.
+    fn note_on_statements(&self) -> Option<Diagnostic> {
+        let (mut open, mut is_told) = (Vec::new(), HashSet::new());
+        for (Chosen { project, spec, .. }, catalog) in self.views().filter(|(chosen, _)| !chosen.spec.is_invalid()) {
             let coverage = self.coverage(project);
-            // A thousand specs may have one source, and see it alike.
-            let view = (&spec.delivers, &spec.cited_prefixes, &spec.settings.ids, spec.is_invalid());
-            let catalogs = spec.catalogs().filter(|catalog| views.insert((Arc::as_ptr(catalog), view)));
-            for (catalog, (index, definition)) in
-                catalogs.flat_map(|catalog| catalog.definitions.iter().enumerate().map(move |each| (catalog, each)))
-            {
-                let (id, kind) = (catalog.id_of(definition), spec.kind_of(definition));
-                let place = *places.entry((&catalog.location, index)).or_insert(ids.len());
-                if place == ids.len() {
-                    let criteria = coverage
-                        .of(&id)
-                        .iter()
-                        .map(|cover| format!("{}::{}", cover.spec.path, cover.criterion.id))
-                        .collect();
-                    let covered = coverage.has_any(spec, catalog, definition);
-                    ids.push(IdEntry {
-                        catalog: Arc::clone(catalog),
-                        index,
-                        kind,
-                        criteria,
-                        covered,
-                        is_due: false,
-                        standing: Default::default(),
-                    });
+            for (place, statement) in catalog.statements.iter().enumerate() {
+                if coverage.is_due(spec, catalog, statement) {
+                    is_told.insert((catalog.location.as_os_str(), place));
+                } else if spec.answers_for_statement(catalog, statement)
+                    && coverage.of_statement(catalog, place).is_empty()
+                {
+                    open.push((catalog, place));
                 }
-                ids[place].kind = ids[place].kind.min(kind);
-                ids[place].is_due |= kind != Kind::Other && spec.answers_for(&id) && !spec.is_invalid();
             }
         }
-        ids
+        open.retain(|&(catalog, place)| is_told.insert((catalog.location.as_os_str(), place)));
+        note_on_statements(&open, &*self.chosen.first()?.project.tree)
     }
 
     pub fn gaps_of(&self, project: &Project, spec: &Arc<Spec>) -> Findings {
@@ -104,6 +121,7 @@ impl<'a> Survey<'a> {
             );
             all.diagnostics.extend(found.diagnostics);
         }
+        all.diagnostics.extend(self.note_on_statements());
         for Chosen { project, spec, .. } in self.chosen.iter().filter(|each| !each.spec.is_invalid()) {
             for waiver in spec.settings.waivers.iter().filter(|waiver| !all.waivers.contains(waiver)) {
                 // A waiver in specrun.yaml may serve a spec that was not chosen.

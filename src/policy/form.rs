@@ -3,7 +3,7 @@
 //! Attestations, approvals, pins and the cache all bind to it, so a change to it is a change of the ledger's format.
 
 use crate::model::text::digest;
-use crate::model::{Check, Criterion, IdRef, Role, Spec, Support, Test, id_key};
+use crate::model::{Check, Criterion, IdRef, Role, Spec, StatementRef, Support, Test, id_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -43,6 +43,10 @@ pub fn name_of(id: &IdRef) -> String {
     format!("{}::{}", id.file, id_key(&id.id))
 }
 
+pub fn name_of_statement(statement: &StatementRef) -> String {
+    format!("{}::{}", statement.file, id_key(&statement.id))
+}
+
 fn support(support: &Support) -> Value {
     let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
     let language = support.interpreter.as_ref().map(|interpreter| &interpreter.language);
@@ -63,6 +67,7 @@ impl CriterionForm {
             line: criterion.line(),
             ..Self::default()
         };
+        form.covers.extend(criterion.named_statements.iter().map(name_of_statement));
         form.covers.sort();
         for (key, value) in
             criterion.written.0.iter().filter(|(key, value)| **key != "covers" && !is_default(key, value, criterion))
@@ -125,7 +130,7 @@ pub fn fingerprint(test: &Test) -> String {
     digest_of(&json!([test.spec.path, own, twins, row]))
 }
 
-/// The words of the ids that a test covers.
+/// The words of the ids that a test covers, and of the statements that it names.
 pub fn requirements_digest(test: &Test) -> String {
     let mut words: Vec<_> = test
         .criterion
@@ -137,6 +142,10 @@ pub fn requirements_digest(test: &Test) -> String {
                 .map(|found| (name_of(id), &found.text, [found.further_words(), found.links.clone()].concat()))
         })
         .collect();
+    words.extend(test.spec.statements_named_by(&test.criterion).map(|(catalog, place)| {
+        let statement = &catalog.statements[place];
+        (name_of_statement(&catalog.name_of(statement)), &statement.text, Vec::new())
+    }));
     words.sort();
     digest_of(&words)
 }

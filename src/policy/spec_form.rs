@@ -1,11 +1,11 @@
 //! The canonical form of a whole spec: all that decides what it asks. Approvals and pins store it.
 
-use super::form::{CriterionForm, digest_of, name_of};
+use super::form::{CriterionForm, digest_of, name_of, name_of_statement};
 use crate::model::text::{substitute, tidy};
 use crate::model::{Cargo, Globs, Settings, Spec, id_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 /// These show in the criteria and ids that they affect.
@@ -21,6 +21,9 @@ pub struct SpecForm {
     pub criteria: Vec<CriterionForm>,
     /// By `FILE::ID`.
     pub ids: BTreeMap<String, IdForm>,
+    /// Those that it covers or that are due, in the order of their files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub statements: Vec<StatementForm>,
     pub settings: BTreeMap<String, Value>,
     /// The digest of each file that is part of what it asks: golden, copied or protected. Empty for a missing one.
     pub files: BTreeMap<String, String>,
@@ -44,6 +47,57 @@ pub struct IdForm {
     pub optional: bool,
     /// The ids under its heading, whose criteria count for it.
     pub children: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StatementForm {
+    pub file: String,
+    pub id: String,
+    pub text: String,
+    pub due: bool,
+    /// A `covers` of the spec names it.
+    pub named: bool,
+    /// The subjects of the criteria that stand in it.
+    pub holds: Vec<String>,
+}
+
+fn statements(spec: &Spec, criteria: &[CriterionForm]) -> Vec<StatementForm> {
+    let (mut named, mut parents, mut holds) = (HashSet::new(), HashSet::new(), HashMap::<usize, Vec<String>>::new());
+    for (criterion, form) in spec.criteria.iter().zip(criteria) {
+        for (catalog, place) in spec.statements_named_by(criterion) {
+            named.insert((&catalog.path, place));
+            parents.insert((&catalog.path, &catalog.statements[place].of));
+        }
+        if let Some(place) = spec.statement_around(criterion) {
+            holds.entry(place).or_default().push(form.subject());
+        }
+    }
+    let mut forms = Vec::new();
+    for catalog in spec.catalogs().chain(&spec.cited) {
+        let is_duty = spec.duty_catalogs().any(|each| each.path == catalog.path);
+        for (place, statement) in catalog.statements.iter().enumerate() {
+            // The siblings that its `covers` make due for another spec are in no other form.
+            let is_asked_for = (is_duty && spec.settings.policy.statements_are_due)
+                || spec.delivers_statement(catalog, statement)
+                || parents.contains(&(&catalog.path, &statement.of));
+            let due = is_asked_for && spec.answers_for_statement(catalog, statement);
+            let named = named.contains(&(&catalog.path, place));
+            let holds = (catalog.path == spec.own.path).then(|| holds.remove(&place)).flatten().unwrap_or_default();
+            if due || named || !holds.is_empty() {
+                let (file, id, text) = (catalog.path.clone(), statement.id.clone(), statement.text.clone());
+                forms.push(StatementForm { file, id, text, due, named, holds });
+            }
+        }
+    }
+    forms
+}
+
+/// How a criterion's form spells each id and statement that a spec answers for.
+pub fn duty_names(spec: &Spec) -> impl Iterator<Item = String> {
+    let ids = spec.duties().map(|(catalog, definition)| name_of(&catalog.id_of(definition)));
+    let statements = spec.statement_duties().map(|(catalog, place)| catalog.name_of(&catalog.statements[place]));
+    ids.chain(statements.map(|statement| name_of_statement(&statement)))
 }
 
 pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
@@ -88,6 +142,7 @@ impl SpecForm {
         let mut form =
             Self { path: spec.path.clone(), exists: true, settings: flatten(&spec.settings), ..Self::default() };
         form.criteria = spec.criteria.iter().chain(&spec.named).map(|criterion| CriterionForm::of(criterion)).collect();
+        form.statements = statements(spec, &form.criteria);
         form.own_lists.clone_from(&spec.settings.own_lists);
         form.settings.extend(spec.risky_file().map(|_| ("risk".to_owned(), "high".into())));
         form.settings.extend(is_discovered.then(|| ("discovery".to_owned(), "finds it".into())));
@@ -147,7 +202,10 @@ impl SpecForm {
     pub fn subjects(&self) -> impl Iterator<Item = String> {
         let criteria = self.criteria.iter().map(CriterionForm::subject);
         let named = self.ids.iter().map(|each| subject(&each)).chain(self.settings.iter().map(|each| subject(&each)));
-        criteria.chain(named).chain(self.files.iter().map(|each| subject(&each)))
+        criteria
+            .chain(named)
+            .chain(self.statements.iter().map(subject))
+            .chain(self.files.iter().map(|each| subject(&each)))
     }
 }
 

@@ -1,12 +1,20 @@
-//! Resolves the ids that a spec names, in itself, its `sources` and other files.
+//! Resolves the ids and statements that a spec names, in itself, its `sources` and other files.
 
 use crate::model::text::{nearest, tidy};
-use crate::model::{Catalog, Code, Diagnostic, Globs, IdRef, Spec, id_prefix};
+use crate::model::{Catalog, Code, Diagnostic, Globs, IdRef, Spec, StatementRef, id_key, id_prefix, split_path};
 use crate::sys::files::relative;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 type Found<T> = Result<T, Box<Diagnostic>>;
+
+/// What a name in `covers` or `delivers` stands for.
+#[derive(Clone)]
+struct Named {
+    /// For a statement, its parent.
+    id: Option<IdRef>,
+    statement: Option<StatementRef>,
+}
 
 /// The other files of a root, as far as ids need them.
 pub trait Sources {
@@ -31,7 +39,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
             match catalog {
                 Ok(catalog) if spec.catalogs().any(|known| known.path == catalog.path) => {}
                 Ok(catalog) => {
-                    if catalog.definitions.is_empty() && !Globs::is_glob(written) {
+                    if catalog.definitions.is_empty() && catalog.statements.is_empty() && !Globs::is_glob(written) {
                         let message = format!("{} defines no id, so it can show no gap", catalog.path);
                         let warning =
                             Diagnostic::warning(Code::EmptySource, line_of("sources"), message).focus(written);
@@ -50,12 +58,12 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     }
     for index in 0..spec.criteria.len() {
         let criterion = Arc::clone(&spec.criteria[index]);
-        let ids = find_all(spec, project, &folder, &criterion.options.covers, criterion.line_of("covers"));
+        let found = find_all(spec, project, &folder, &criterion.options.covers, criterion.line_of("covers"));
         drop(criterion);
-        for id in ids {
-            if !spec.criteria[index].covers.contains(&id) {
-                Arc::make_mut(&mut spec.criteria[index]).covers.push(id);
-            }
+        for Named { id, statement } in found {
+            let criterion = Arc::make_mut(&mut spec.criteria[index]);
+            criterion.covers.extend(id.filter(|id| !criterion.covers.contains(id)));
+            criterion.named_statements.extend(statement.filter(|each| !criterion.named_statements.contains(each)));
         }
     }
     if let Some(delivers) = &settings.options.delivers {
@@ -67,7 +75,12 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
             );
             spec.diagnostics.push(warning.hint("name the ids that it answers for, or remove the key"));
         }
-        spec.delivers = Some(find_all(spec, project, &folder, delivers, line_of("delivers")).into_iter().collect());
+        let (statements, ids): (Vec<Named>, Vec<Named>) =
+            find_all(spec, project, &folder, delivers, line_of("delivers"))
+                .into_iter()
+                .partition(|named| named.statement.is_some());
+        spec.delivers = Some(ids.into_iter().filter_map(|named| named.id).collect());
+        spec.delivered_statements = statements.into_iter().filter_map(|named| named.statement).collect();
     }
 }
 
@@ -94,49 +107,50 @@ fn catalog(project: &dyn Sources, file: &Path, written: &str, line: usize) -> Fo
     })
 }
 
-fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[String], line: usize) -> Vec<IdRef> {
-    let mut ids = Vec::new();
+fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[String], line: usize) -> Vec<Named> {
+    let mut all = Vec::new();
     for name in names {
         match find(spec, project, folder, name, line) {
-            Ok(id) => {
-                spec.cited_prefixes.insert(id_prefix(&id.id).to_owned());
-                ids.push(id);
+            Ok(named) => {
+                spec.cited_prefixes.extend(named.id.as_ref().map(|id| id_prefix(&id.id).to_owned()));
+                all.push(named);
             }
             Err(problem) => spec.diagnostics.push(*problem),
         }
     }
-    ids
+    all
 }
 
-fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line: usize) -> Found<IdRef> {
-    let (places, id): (Vec<Arc<Catalog>>, &str) = match name.rsplit_once("::") {
-        Some((path, id)) => {
+fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line: usize) -> Found<Named> {
+    let (path, id) = split_path(name);
+    let places: Vec<Arc<Catalog>> = match path {
+        Some(path) => {
             let named = catalog(project, &tidy(&folder.join(path)), path, line)?;
             if !spec.catalogs().chain(&spec.cited).any(|known| known.path == named.path) {
                 spec.cited.push(Arc::clone(&named));
             }
-            (vec![named], id)
+            vec![named]
         }
-        None if spec.own.find(name).is_some() => (vec![Arc::clone(&spec.own)], name),
-        None => (spec.catalogs().cloned().collect(), name),
+        None => spec.catalogs().cloned().collect(),
     };
-    let found: Vec<(&Arc<Catalog>, IdRef)> =
-        places.iter().filter_map(|place| Some((place, place.id_of(place.find(id)?)))).collect();
+    let mut found = ids_in(&places, id);
+    if found.is_empty() {
+        found = statements_in(&places, id);
+    }
+    if found.first().is_some_and(|(place, ..)| place.path == spec.path) {
+        found.retain(|(place, ..)| place.path == spec.path);
+    }
     let (code, message, hint) = match found.as_slice() {
-        [(_, only)] => return Ok(only.clone()),
-        [] => {
-            let known = places.iter().flat_map(|place| &place.definitions).map(|each| each.id.as_str());
-            let hint = match nearest(id, known) {
-                Some(close) => format!("did you mean `{close}`?"),
-                None => format!("define it, as in `- {id}: what it says`, or add its file to `sources`"),
-            };
-            (Code::UnknownId, format!("`{name}` is not defined"), hint)
-        }
+        [(_, _, only)] => return Ok(only.clone()),
+        [] => (Code::UnknownId, format!("`{name}` is not defined"), hint_for_unknown(&places, id)),
+        [(first, ..), .., (last, ..)] if first.path == last.path => (
+            Code::AmbiguousId,
+            format!("{} statements of {} are named `{id}`", found.len(), first.path),
+            "give each its own number or title".to_owned(),
+        ),
         several => {
-            let names: Vec<String> = several
-                .iter()
-                .map(|(place, found)| format!("{}::{}", relative(&place.location, folder), found.id))
-                .collect();
+            let names: Vec<String> =
+                several.iter().map(|(place, id, _)| format!("{}::{id}", relative(&place.location, folder))).collect();
             (
                 Code::AmbiguousId,
                 format!("`{name}` is defined in {} sources", names.len()),
@@ -145,4 +159,58 @@ fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line:
         }
     };
     Err(Diagnostic::error(code, line, message).focus(name).hint(hint).into())
+}
+
+/// A file that knows a name, how it spells the name, and what that stands for.
+type Match<'a> = (&'a Catalog, &'a str, Named);
+
+fn ids_in<'a>(places: &'a [Arc<Catalog>], id: &str) -> Vec<Match<'a>> {
+    let found = places.iter().filter_map(|place| Some((&**place, place.find(id)?)));
+    found
+        .map(|(place, each)| (place, each.id.as_str(), Named { id: Some(place.id_of(each)), statement: None }))
+        .collect()
+}
+
+fn statements_in<'a>(places: &'a [Arc<Catalog>], name: &str) -> Vec<Match<'a>> {
+    let mut found = Vec::new();
+    for place in places {
+        // An alias that is unique may still stand for a name that is not.
+        let same = match place.find_statements(name) {
+            [only] => place.find_statements(&place.statements[*only].id),
+            others => others,
+        };
+        for statement in same.iter().map(|index| &place.statements[*index]) {
+            let id = place.parent_of(statement).map(|parent| place.id_of(parent));
+            found.push((&**place, statement.id.as_str(), Named { id, statement: Some(place.name_of(statement)) }));
+        }
+    }
+    found
+}
+
+fn hint_for_unknown(places: &[Arc<Catalog>], name: &str) -> String {
+    let statements = || places.iter().flat_map(|place| &place.statements);
+    let ids = || places.iter().flat_map(|place| &place.definitions).map(|each| each.id.as_str());
+    let parent = name.rsplit_once('/').map_or(name, |(parent, _)| parent);
+    let key = id_key(parent);
+    let siblings: Vec<&str> =
+        statements().filter(|each| id_key(&each.of) == key).map(|each| each.id.as_str()).collect();
+    if let Some((first, last)) = siblings.first().zip(siblings.last()) {
+        // Every number is one edit from every other, and the last is the nearest to one that is too high.
+        let close = nearest(name, siblings.iter().rev().copied()).unwrap_or(last);
+        return match siblings.len() {
+            1 => format!("did you mean `{close}`? It is the only statement of {parent}"),
+            _ => format!("did you mean `{close}`? The statements of {parent} go from `{first}` to `{last}`"),
+        };
+    }
+    if parent != name && places.iter().any(|place| place.find(parent).is_some()) {
+        return format!("did you mean `{parent}`? It has no statements");
+    }
+    let names = statements().flat_map(|each| std::iter::once(&each.id).chain(&each.alias)).map(String::as_str);
+    match nearest(name, ids().chain(names)) {
+        Some(close) => format!("did you mean `{close}`?"),
+        None if parent != name => {
+            "`specrun list` shows the statements of a file; add that file to `sources`".to_owned()
+        }
+        None => format!("define it, as in `- {name}: what it says`, or add its file to `sources`"),
+    }
 }

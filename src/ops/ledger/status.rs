@@ -27,6 +27,7 @@ pub fn status(workspace: &Workspace, request: &Request) -> Result<Report> {
         report.diagnostics.retain(|each| each.code != Code::Ledger || !each.location.starts_with(&project.root));
         report.diagnostics.extend(history.ledger.damage);
     }
+    crate::policy::standing::settle(&mut report);
     Ok(Report { is_retrospect: true, ..report })
 }
 

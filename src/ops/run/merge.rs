@@ -1,9 +1,9 @@
 //! `merge`: the JSON reports of all partitions as one report. It needs no spec, and runs nothing.
 
 use crate::model::{
-    Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode, Error, Excerpt,
-    Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec, Status, Test,
-    Waiver,
+    Bases, Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode, Error,
+    Excerpt, Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec,
+    Standing, Statement, StatementEntry, Status, Test, Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -85,7 +85,7 @@ pub fn merge(workspace: &Workspace, files: &[PathBuf]) -> Result<Report> {
     }
     let root: Arc<Path> =
         workspace.project().map_or_else(|_| workspace.current.as_path().into(), |project| Arc::clone(&project.root));
-    let mut report = frame(common, &root);
+    let mut report = frame(common, &first.bases, &root);
     let mut specs: HashMap<String, Arc<Spec>> = HashMap::new();
     for json in criteria.into_values() {
         let path = text(&json["file"]);
@@ -112,35 +112,63 @@ pub fn merge(workspace: &Workspace, files: &[PathBuf]) -> Result<Report> {
     {
         report.diagnostics.extend((!report.diagnostics.contains(&each)).then_some(each));
     }
+    crate::policy::standing::settle(&mut report);
     Ok(Report { duration: report.outcomes.iter().map(|outcome| outcome.duration).sum(), ..report })
 }
 
-/// What every partition says alike: the ids and the waivers.
-fn frame(json: &Value, root: &Path) -> Report {
+/// What every partition says alike: the ids, the statements and the waivers.
+fn frame(json: &Value, bases: &Bases, root: &Path) -> Report {
     let mut report = Report::default();
-    for own in list(&json["ids"]).chunk_by(|a, b| a["file"] == b["file"]) {
-        let kind = |id: &Value| Kind::ALL.into_iter().find(|kind| id["kind"] == kind.name()).unwrap_or(Kind::Other);
-        let definition = |id: &Value| Definition {
-            struck: Vec::new(),
-            links: Vec::new(),
-            id: text(&id["id"]),
-            kind: kind(id),
-            line: number(&id["line"]),
-            text: text(&id["text"]),
-            ..Definition::default()
-        };
-        let mut catalog = Catalog::new(&text(&own[0]["file"]), own.iter().map(definition).collect());
-        catalog.location = root.join(&catalog.path);
-        let catalog = Arc::new(catalog);
-        report.ids.extend(own.iter().enumerate().map(|(index, id)| IdEntry {
-            standing: Default::default(),
-            catalog: Arc::clone(&catalog),
+    let kind = |id: &Value| Kind::ALL.into_iter().find(|kind| id["kind"] == kind.name()).unwrap_or(Kind::Other);
+    let mut catalogs: HashMap<String, Catalog> = HashMap::new();
+    for json in list(&json["ids"]) {
+        let (id, line) = (text(&json["id"]), number(&json["line"]));
+        let definition = Definition { id, kind: kind(json), line, text: text(&json["text"]), ..Definition::default() };
+        catalogs.entry(text(&json["file"])).or_default().definitions.push(definition);
+    }
+    for json in list(&json["statements"]) {
+        let (id, of, line) = (text(&json["id"]), text(&json["of"]), number(&json["line"]));
+        let statement = Statement { id, of, line, end_line: line, text: text(&json["text"]), ..Statement::default() };
+        catalogs.entry(text(&json["file"])).or_default().statements.push(statement);
+    }
+    let complete = |(path, parts): (String, Catalog)| {
+        let places: HashMap<String, usize> = parts.definitions.iter().map(|each| each.id.clone()).zip(0..).collect();
+        let mut catalog = Catalog::new(&path, parts.definitions);
+        catalog.location = root.join(&path);
+        let with_parent = |each: Statement| Statement { parent: places.get(&each.of).copied(), ..each };
+        catalog.statements = parts.statements.into_iter().map(with_parent).collect();
+        (path, Arc::new(catalog))
+    };
+    let catalogs: HashMap<String, Arc<Catalog>> = catalogs.into_iter().map(complete).collect();
+    let mut counts: HashMap<(&str, String), usize> = HashMap::new();
+    let mut locate = |key: &'static str, json: &Value| {
+        let (path, count) = (text(&json["file"]), counts.entry((key, text(&json["file"]))).or_default());
+        *count += 1;
+        (Arc::clone(&catalogs[&path]), *count - 1)
+    };
+    for (place, id) in list(&json["ids"]).iter().enumerate() {
+        let (catalog, index) = locate("ids", id);
+        report.ids.push(IdEntry {
+            catalog,
             index,
             kind: kind(id),
             criteria: list(&id["criteria"]).iter().map(text).collect(),
             covered: id["covered"] == true,
             is_due: id["due"] == true,
-        }));
+            basis: bases.ids.get(place).cloned().unwrap_or_default(),
+            standing: Standing::Unchecked,
+        });
+    }
+    for (place, statement) in list(&json["statements"]).iter().enumerate() {
+        let (catalog, index) = locate("statements", statement);
+        report.statements.push(StatementEntry {
+            catalog,
+            index,
+            criteria: list(&statement["criteria"]).iter().map(text).collect(),
+            is_due: statement["due"] == true,
+            basis: bases.statements.get(place).cloned().unwrap_or_default(),
+            standing: Standing::Unchecked,
+        });
     }
     let waiver = |json: &Value| Waiver {
         of: text(&json["of"]),

@@ -5,11 +5,15 @@ pub mod merge;
 pub mod rerun;
 mod update;
 
-use crate::model::{Code, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Status, Test, locate};
+use crate::model::{
+    Bases, Basis, Catalog, Code, Diagnostic, Error, Event, Outcome, Partition, Report, Result, Standing, Status, Test,
+    locate,
+};
 use crate::ops::actor::Actor;
 use crate::ops::targets::by_root;
-use crate::plan::{self, Filter, History, Survey};
-use crate::project::{Project, Selection, Workspace};
+use crate::plan::{self, Entries, Filter, History, Survey};
+use crate::policy::standing;
+use crate::project::{Project, Selection, Workspace, tree};
 use crate::run::{Options, Runner, run_all};
 use crate::store::{Act, Binding, Reach, RecordedDoubt, Results, TestResult};
 use cache::Passes;
@@ -34,7 +38,12 @@ pub struct Request {
 
 pub type Observer<'a> = &'a mut (dyn FnMut(Event<'_>) + Send);
 
+/// The report of tests that are about to get outcomes.
 pub(super) fn report_of(selection: &Selection, tests: Vec<Test>) -> Report {
+    report_with(Survey::entries_for(&selection.chosen, &tests), selection, tests)
+}
+
+fn report_with(entries: Entries, selection: &Selection, tests: Vec<Test>) -> Report {
     let mut waivers = Vec::new();
     for waiver in selection
         .chosen
@@ -50,7 +59,7 @@ pub(super) fn report_of(selection: &Selection, tests: Vec<Test>) -> Report {
     let judged: BTreeSet<_> = tests.iter().filter(|test| test.check_name() == "judge").map(|test| &test.root).collect();
     diagnostics.extend(judged.into_iter().flat_map(|root| crate::store::Ledger::open(root, Reach::Acts).damage));
     let specs = selection.chosen.iter().map(|chosen| chosen.spec.clone()).collect();
-    Report { specs, tests, ids: Survey::ids_of(&selection.chosen), waivers, diagnostics, ..Report::default() }
+    Report { specs, tests, ids: entries.ids, statements: entries.statements, waivers, diagnostics, ..Report::default() }
 }
 
 /// The tests of a selection in which a file may hold only ids.
@@ -65,14 +74,16 @@ pub(super) fn tests_if_any(selection: &Selection, filter: &Filter, workspace: &W
 
 pub fn list(workspace: &Workspace, request: &Request) -> Result<Report> {
     let selection = workspace.select(&request.arguments)?;
-    Ok(report_of(&selection, tests_if_any(&selection, &request.filter, workspace)?))
+    let tests = tests_if_any(&selection, &request.filter, workspace)?;
+    Ok(report_with(Survey::entries_of(&selection.chosen), &selection, tests))
 }
 
 pub fn lint(workspace: &Workspace, arguments: &[String]) -> Result<Report> {
     let selection = workspace.select(arguments)?;
     let filter = Filter { skips_gaps: true, ..Filter::default() };
-    let mut report = report_of(&selection, tests_if_any(&selection, &filter, workspace)?);
-    let findings = Survey::new(&selection.chosen).findings();
+    let survey = Survey::new(&selection.chosen);
+    let mut report = report_with(survey.entries(None), &selection, tests_if_any(&selection, &filter, workspace)?);
+    let findings = survey.findings();
     report.diagnostics.extend(findings.diagnostics);
     Ok(Report { gaps: Some(findings.gaps), waivers: findings.waivers, ..report })
 }
@@ -88,7 +99,15 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     request.touched.iter().for_each(|touched| rerun::to_touched(&mut tests, &projects, touched));
     // The green report of an earlier commit must not stand in for a missing one.
     let commit = || crate::tools::git::Git::at(&workspace.current)?.head();
-    let partition = request.partition.as_ref().map(|partition| partition.take(&mut tests, commit()));
+    let entries = Survey::entries_for(&selection.chosen, &tests);
+    let bases = || Bases {
+        ids: entries.ids.iter().map(|entry| entry.basis.clone()).collect(),
+        statements: entries.statements.iter().map(|entry| entry.basis.clone()).collect(),
+    };
+    let partition = request
+        .partition
+        .as_ref()
+        .map(|partition| Partition { bases: bases(), ..partition.take(&mut tests, commit()) });
     // What a result is about is read before the run, which may write files.
     let mut records = Vec::new();
     for project in projects.iter().filter(|_| request.records) {
@@ -105,7 +124,7 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
         .filter(|_| request.uses_cache)
         .map(|project| Passes::reuse(project, &mut tests, &runner, &inherited));
     let caches = caches.collect::<Result<Vec<_>>>()?;
-    let mut report = Report { partition, ..report_of(&selection, tests) };
+    let mut report = Report { partition, ..report_with(entries, &selection, tests) };
     report.outcomes = run_all(&runner, &report.tests, observe);
     caches.into_iter().for_each(|passes| passes.remember(&report.tests, &report.outcomes));
     if updates && crate::sys::signal().is_none() {
@@ -122,24 +141,30 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     Ok(Report { duration: started.elapsed(), signal: crate::sys::signal(), ..report })
 }
 
-/// A ticked checkbox claims that a requirement is met.
+/// Settles the standings, and holds each ticked checkbox against its own: a tick claims that something is met.
 pub(super) fn warn_of_false_ticks(report: &mut Report) {
-    let failing = report.results().filter(|(_, outcome)| outcome.status.is_red());
-    let failing: HashMap<_, &Test> =
-        failing.flat_map(|(test, _)| test.criterion.covers.iter().map(move |id| (id.clone(), test))).collect();
-    let mut warnings = Vec::new();
-    for entry in report.ids.iter().filter(|entry| entry.definition().is_ticked) {
-        let (catalog, definition) = (&entry.catalog, entry.definition());
-        let Some(test) = failing.get(&catalog.id_of(definition)) else { continue };
-        let warning = Diagnostic::warning(
-            Code::FalseTick,
-            definition.line,
-            format!("{} is ticked, but {} fails", definition.id, test.name),
-        );
+    standing::settle(report);
+    let places = report.partition.as_ref().map(|partition| &partition.places);
+    let red = report.results().enumerate().filter(|(_, (_, outcome))| outcome.status.is_red());
+    let red: HashMap<usize, &Test> =
+        red.map(|(index, (test, _))| (places.map_or(index, |places| places[index]), test)).collect();
+    let (mut warnings, mut texts) = (Vec::new(), HashMap::new());
+    let mut warn = |catalog: &Catalog, id: &str, line: usize, basis: &Basis| {
+        let Some(test) = basis.tests.iter().rev().find_map(|place| red.get(place)) else { return };
+        let warning = Diagnostic::warning(Code::FalseTick, line, format!("{id} is ticked, but {} fails", test.name));
         let mut warning = [warning.hint("make it pass, or take the tick away")];
-        let text = crate::project::tree::read_text(&crate::project::tree::Disk, &catalog.location).unwrap_or_default();
-        locate(&mut warning, &catalog.path, &catalog.location, &text);
+        let read = || tree::read_text(&tree::Disk, &catalog.location).unwrap_or_default();
+        let text = texts.entry(catalog.location.clone()).or_insert_with(read);
+        locate(&mut warning, &catalog.path, &catalog.location, text);
         warnings.extend(warning);
+    };
+    for entry in report.ids.iter().filter(|entry| entry.definition().is_ticked && entry.standing == Standing::Failing) {
+        warn(&entry.catalog, &entry.definition().id, entry.definition().line, &entry.basis);
+    }
+    for entry in
+        report.statements.iter().filter(|each| each.statement().is_ticked && each.standing == Standing::Failing)
+    {
+        warn(&entry.catalog, &entry.statement().id, entry.statement().line, &entry.basis);
     }
     report.diagnostics.extend(warnings);
 }

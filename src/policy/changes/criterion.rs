@@ -50,7 +50,35 @@ pub fn in_words(form: &CriterionForm) -> String {
     lines.join("\n")
 }
 
+/// Whether it is a pending block with no check.
+pub fn is_empty(form: &CriterionForm) -> bool {
+    form.check == "none" && form.keys.contains_key("pending")
+}
+
 pub fn compare(old: &CriterionForm, new: &CriterionForm) -> Reasons {
+    if !is_empty(old) || new.check == "none" {
+        return compare_parts(old, new);
+    }
+    // The check may bring whatever it needs to run, as a new criterion may. What the block did say still binds it,
+    // and so do the defaults that decide how much it counts.
+    let mut filled = CriterionForm { check: new.check.clone(), text: new.text.clone(), ..old.clone() };
+    filled.transcript.clone_from(&new.transcript);
+    let is_free = |key: &str| {
+        !old.keys.contains_key(key) && !matches!(key, "level" | "layer" | "journey" | "weight" | "os" | "allow")
+    };
+    filled.keys.extend(new.keys.clone().into_iter().filter(|(key, _)| is_free(key)));
+    if old.supports.iter().all(|support| new.supports.contains(support)) {
+        filled.supports.clone_from(&new.supports);
+    }
+    if old.cases.is_empty() {
+        filled.cases.clone_from(&new.cases);
+    }
+    let mut reasons = vec![(Class::Tightened, "it was given a check".to_owned())];
+    reasons.extend(compare_parts(&filled, new));
+    reasons
+}
+
+fn compare_parts(old: &CriterionForm, new: &CriterionForm) -> Reasons {
     let mut reasons = Reasons::new();
     let mut note = |class: Option<Class>, reason: &str| reasons.extend(class.map(|class| (class, reason.to_owned())));
     if old.check != new.check {

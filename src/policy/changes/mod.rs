@@ -1,14 +1,17 @@
 //! Classes each difference between two forms of a spec. When in doubt, the class is `Changed`.
 
 mod criterion;
+mod pairs;
 mod settings;
+mod statements;
 
 use super::form::CriterionForm;
 use super::order::{Reasons, describe, tighter_if, words};
-use super::spec_form::{IdForm, SpecForm, subject};
+use super::spec_form::{IdForm, SpecForm, StatementForm, subject};
 use crate::model::{Change, Class};
+use pairs::{Sign, pair};
 use serde_json::Value;
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::BTreeSet;
 
 struct Comparison<'a> {
     old: &'a SpecForm,
@@ -22,6 +25,7 @@ pub fn compare(old: &SpecForm, new: &SpecForm) -> Vec<Change> {
     let pairs = comparison.pairs();
     comparison.criteria(&pairs);
     comparison.ids(&pairs);
+    comparison.statements(&pairs);
     if new.exists {
         comparison.settings();
         comparison.files();
@@ -50,35 +54,21 @@ impl Comparison<'_> {
 
     /// Pairs old criteria with new ones, by the surest sign first, so that a renumbered `#2` is still itself.
     fn pairs(&self) -> Vec<Option<usize>> {
-        let signs: [fn(&CriterionForm) -> Option<String>; 5] = [
+        let signs: [Sign<CriterionForm>; 5] = [
             |form| Some(form.subject()),
             |form| form.keys.get("id").map(Value::to_string),
             |form| Some(format!("{:?}{}", form.covers, criterion::command_of(form))),
             |form| Some(criterion::command_of(form)).filter(|_| form.check != "judge"),
             |form| form.id.split('#').next().map(str::to_owned),
         ];
-        let (mut old_of_new, mut is_paired) =
-            (vec![None; self.new.criteria.len()], vec![false; self.old.criteria.len()]);
-        for sign in signs {
-            let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
-            for (index, key) in self
-                .old
-                .criteria
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| !is_paired[*index])
-                .filter_map(|(index, form)| Some((index, sign(form)?)))
-            {
-                waiting.entry(key).or_default().push_back(index);
-            }
-            for (form, partner) in
-                self.new.criteria.iter().zip(&mut old_of_new).filter(|(_, partner)| partner.is_none())
-            {
-                *partner = sign(form).and_then(|key| waiting.get_mut(&key)?.pop_front());
-                partner.iter().for_each(|index| is_paired[*index] = true);
-            }
-        }
-        old_of_new
+        // A block that was empty has no command to go by.
+        let filled: [Sign<CriterionForm>; 2] = [
+            |form| (criterion::is_empty(form) && !form.covers.is_empty()).then(|| form.covers.join(" ")),
+            |form| Some(form.covers.join(" ")),
+        ];
+        let mut signs = signs.map(|sign| [sign; 2]).to_vec();
+        signs.insert(3, filled);
+        pair(&self.old.criteria, &self.new.criteria, &signs)
     }
 
     fn criteria(&mut self, pairs: &[Option<usize>]) {
@@ -182,6 +172,14 @@ impl Comparison<'_> {
                 after.or(before).map_or("", |id| &id.id)
             );
             self.push(shown, reasons, [before.map(side), after.map(side)], None);
+        }
+    }
+
+    fn statements(&mut self, pairs: &[Option<usize>]) {
+        for statements::Difference { sides, reasons } in statements::compare(self.old, self.new, pairs) {
+            let name = sides[1].or(sides[0]).map(|form| format!("{}::{}", form.file, form.id)).unwrap_or_default();
+            let side = |form: &StatementForm| (form.text.clone(), subject(form));
+            self.push(name, reasons, sides.map(|form| form.map(side)), None);
         }
     }
 

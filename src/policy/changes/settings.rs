@@ -25,7 +25,7 @@ pub fn classify(name: &str, old: Option<&Value>, new: Option<&Value>) -> Option<
             Class::Loosened
         }
         "strict" | "risk" | "discovery" | "signers" | "policy.judged" | "policy.approval" | "policy.proven"
-        | "policy.pages" | "policy.doubts"
+        | "policy.pages" | "policy.doubts" | "policy.statements"
             if old.is_none() || new.is_none() =>
         {
             tighter_if(old.is_none())

@@ -6,21 +6,33 @@ mod survey;
 pub use survey::Surroundings;
 
 use super::coverage::{Cover, Coverage};
+use super::need::Need;
 use crate::model::text::count;
-use crate::model::{Catalog, Code, Definition, Diagnostic, Findings, Kind, Level, Severity, Spec, id_prefix, locate};
+use crate::model::{Code, Diagnostic, Findings, Kind, Level, Severity, Spec, id_prefix, locate};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use survey::{Need, Survey};
+use survey::Survey;
 
 pub fn find(spec: &Arc<Spec>, coverage: &Coverage, surroundings: &Surroundings) -> Findings {
     let survey = Survey { spec, coverage, surroundings, gaps: RefCell::default(), used: RefCell::default() };
     let concerned = coverage.concerning(spec);
     for (catalog, definition) in spec.duties() {
-        check_id(&survey, catalog, definition);
+        check(spec, spec.kind_of(definition), |need| survey.require(catalog, definition, need));
+    }
+    let of_ids = survey.gaps.borrow().len();
+    for (catalog, place) in spec.statement_duties() {
+        if coverage.is_due(spec, catalog, &catalog.statements[place]) {
+            check(spec, Kind::Requirement, |need| survey.require_of_statement(catalog, place, need));
+        }
+    }
+    if survey.gaps.borrow().len() > of_ids {
+        // A statement's gap is shown after its parent's.
+        let files: HashMap<&str, usize> = spec.duty_catalogs().map(|catalog| catalog.path.as_str()).zip(0..).collect();
+        survey.gaps.borrow_mut().sort_by_key(|gap| (files.get(gap.file.as_str()).copied(), gap.line));
     }
     for criterion in &spec.criteria {
-        if criterion.check.judge().is_some() && criterion.covers.is_empty() {
+        if criterion.check.judge().is_some() && !criterion.is_anchored() {
             survey.at_criterion(Code::UnanchoredJudge, criterion, "is judged against nothing: give it `covers`");
         }
         if spec.says_done()
@@ -42,34 +54,15 @@ pub fn find(spec: &Arc<Spec>, coverage: &Coverage, surroundings: &Surroundings) 
     Findings { gaps: survey.gaps.take(), waivers, diagnostics }
 }
 
-fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition) {
-    let kind = survey.spec.kind_of(definition);
-    let need = match kind {
-        Kind::Requirement => Need {
-            rule: Code::UncoveredRequirement,
-            lacks: if definition.is_optional { "no criterion" } else { "no `must` criterion" },
-            keys: "",
-            accepts: &|definition, criterion| definition.is_optional || criterion.level() == Level::Must,
-        },
-        Kind::Risk | Kind::AntiPattern => Need {
-            rule: Code::UncoveredRisk,
-            lacks: "no `pitfall` criterion and no `must` judge",
-            keys: "level: pitfall\n",
-            accepts: &|_, criterion| {
-                criterion.level() == Level::Pitfall
-                    || (criterion.level() == Level::Must && criterion.check.judge().is_some())
-            },
-        },
-        Kind::Reference => Need {
-            rule: Code::UncoveredReference,
-            lacks: "no `must` or `should` criterion",
-            keys: "layer: L3\njudge: human\n",
-            accepts: &|_, criterion| matches!(criterion.level(), Level::Must | Level::Should),
-        },
-        Kind::Other => return,
-    };
-    let is_covered = survey.require(catalog, definition, &need);
-    rubric::check_id(survey, catalog, definition, is_covered);
+/// `require` reports a gap unless the need is met, and says which.
+fn check(spec: &Spec, kind: Kind, require: impl Fn(Need) -> bool) {
+    let mut is_covered = true;
+    for need in Need::all(kind, &spec.settings.policy) {
+        // What has no `must` at all has none in L1, which goes without saying.
+        if is_covered || need != Need::Correctness {
+            is_covered = require(need);
+        }
+    }
 }
 
 fn remarks(spec: &Spec, concerned: &[Cover]) -> Vec<Diagnostic> {

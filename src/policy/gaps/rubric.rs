@@ -1,43 +1,9 @@
 //! The gaps that `policy` asks for: layers, judges, journeys, pages and documents.
 
-use super::survey::{Need, Survey};
+use super::survey::Survey;
 use crate::model::text::count;
-use crate::model::{Catalog, Code, Criterion, Definition, Kind, LAYER_NAMES, Level};
+use crate::model::{Code, Criterion, Kind, LAYER_NAMES, Level};
 use crate::policy::coverage::Cover;
-
-/// `is_covered` says whether the id has the criterion that it always needs.
-pub fn check_id(survey: &Survey<'_>, catalog: &Catalog, definition: &Definition, is_covered: bool) {
-    let (policy, kind) = (&survey.spec.settings.policy, survey.spec.kind_of(definition));
-    if kind == Kind::Requirement && is_covered && policy.layers.is_some() {
-        let accepts = |each: &Definition, criterion: &Criterion| {
-            each.is_optional || (criterion.level() == Level::Must && criterion.layer() == Some("L1"))
-        };
-        survey.require(
-            catalog,
-            definition,
-            &Need {
-                rule: Code::NoCorrectness,
-                lacks: "no `must` criterion in L1",
-                keys: "layer: L1\n",
-                accepts: &accepts,
-            },
-        );
-    }
-    let lacks = match kind {
-        Kind::Requirement if policy.is_judged => "no judge",
-        Kind::Reference if policy.is_judged => "no judge in L3 or L4",
-        _ => return,
-    };
-    let accepts = |_: &Definition, criterion: &Criterion| {
-        criterion.check.judge().is_some()
-            && (kind == Kind::Requirement || matches!(criterion.layer(), Some("L3" | "L4")))
-    };
-    survey.require(
-        catalog,
-        definition,
-        &Need { rule: Code::Unjudged, lacks, keys: "layer: L3\njudge: human\n", accepts: &accepts },
-    );
-}
 
 pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
     let (spec, policy) = (survey.spec, &survey.spec.settings.policy);
@@ -78,7 +44,7 @@ pub fn check(survey: &Survey<'_>, concerned: &[Cover]) {
         let needs_anchor = policy.is_judged
             && criterion.check.judge().is_some()
             && criterion.options.journey.is_none()
-            && !criterion.covers.is_empty();
+            && criterion.is_anchored();
         if needs_anchor && !criterion.covers.iter().any(is_anchor) {
             survey.at_criterion(
                 Code::UnanchoredJudge,

@@ -1,8 +1,11 @@
 //! Collects the gaps of one spec, less those that a waiver excuses.
 
 use crate::model::text::{clip, tidy};
-use crate::model::{Catalog, Code, Criterion, Definition, Gap, SETTINGS_FILE, Spec, Waiver, id_key};
-use crate::policy::coverage::Coverage;
+use crate::model::{
+    Catalog, Code, Criterion, Definition, Gap, SETTINGS_FILE, Spec, Statement, Waiver, id_key, split_path,
+};
+use crate::policy::coverage::{Cover, Coverage};
+use crate::policy::need::{Need, is_optional};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -27,28 +30,27 @@ pub(super) struct Survey<'a> {
     pub used: RefCell<BTreeSet<usize>>,
 }
 
-/// What one rule asks of the criteria that cover an id.
-pub(super) struct Need<'a> {
-    pub rule: Code,
-    pub lacks: &'a str,
-    /// The keys of a block that would meet it.
-    pub keys: &'a str,
-    pub accepts: &'a dyn Fn(&Definition, &Criterion) -> bool,
+/// An id or a statement, as a gap tells of it.
+struct Subject<'a> {
+    catalog: &'a Catalog,
+    id: &'a str,
+    line: usize,
+    text: &'a str,
+    is_optional: bool,
+    covers: &'a [Cover],
 }
 
 impl Survey<'_> {
     /// Reports a gap unless the need is met or waived, and says which.
-    pub fn require(&self, catalog: &Catalog, definition: &Definition, need: &Need<'_>) -> bool {
+    pub fn require(&self, catalog: &Catalog, definition: &Definition, need: Need) -> bool {
         let covers = |each: &Definition| self.coverage.of(&catalog.id_of(each));
-        let is_met = |each: &Definition| {
-            covers(each).iter().any(|cover| cover.can_fail && (need.accepts)(each, &cover.criterion))
-        };
-        // A waived child leaves no gap in its parent.
+        let is_met = |each: &Definition| need.is_met(each.is_optional, covers(each));
+        // A waived child leaves no gap in its parent, and nor do statements that are all waived.
         let waived = RefCell::new(Vec::new());
         let is_closed = |each: &Definition| {
-            let waiver =
-                || self.waiver(need.rule, &each.id, &catalog.path).map(|index| waived.borrow_mut().push(index));
-            is_met(each) || (each.id != definition.id && waiver().is_some())
+            let own = || self.waiver(need.rule(), &each.id, &catalog.path).filter(|_| each.id != definition.id);
+            let waivers = || own().map(|index| vec![index]).or_else(|| self.waivers_below(catalog, each, need));
+            is_met(each) || waivers().map(|indices| waived.borrow_mut().extend(indices)).is_some()
         };
         if Coverage::holds(self.spec, catalog, definition, &is_met) {
             return true;
@@ -57,31 +59,69 @@ impl Survey<'_> {
             self.used.borrow_mut().extend(waived.take());
             return true;
         }
-        let is_idle =
-            covers(definition).iter().any(|cover| !cover.can_fail && (need.accepts)(definition, &cover.criterion));
-        let id = &definition.id;
+        let Definition { id, line, text, is_optional, .. } = definition;
+        let subject = Subject { catalog, id, line: *line, text, is_optional: *is_optional, covers: covers(definition) };
+        self.report(self.gap(&subject, need, need.rule()));
+        false
+    }
+
+    /// The same for a statement, which the waiver of its parent excuses too.
+    pub fn require_of_statement(&self, catalog: &Catalog, place: usize, need: Need) -> bool {
+        let (statement, covers) = (&catalog.statements[place], self.coverage.of_statement(catalog, place));
+        let is_optional = is_optional(catalog, statement);
+        if need.is_met(is_optional, covers) {
+            return true;
+        }
+        let of_parent = || self.waiver(need.rule(), &statement.of, &catalog.path);
+        if let Some(index) = self.statement_waiver(catalog, statement, need).or_else(of_parent) {
+            self.used.borrow_mut().insert(index);
+        } else {
+            let Statement { id, line, text, .. } = statement;
+            let rule = if need == Need::Must { Code::UncoveredStatement } else { need.rule() };
+            let subject = Subject { catalog, id, line: *line, text, is_optional, covers };
+            self.gaps.borrow_mut().push(self.gap(&subject, need, rule));
+        }
+        false
+    }
+
+    fn statement_waiver(&self, catalog: &Catalog, statement: &Statement, need: Need) -> Option<usize> {
+        let mut names = std::iter::once(&statement.id).chain(&statement.alias);
+        names.find_map(|name| self.waiver(need.rule(), name, &catalog.path))
+    }
+
+    /// The waivers of an id's statements, if it has some and each is waived.
+    fn waivers_below(&self, catalog: &Catalog, definition: &Definition, need: Need) -> Option<Vec<usize>> {
+        let waivers = catalog
+            .places_below(definition)
+            .iter()
+            .map(|place| self.statement_waiver(catalog, &catalog.statements[*place], need));
+        waivers.collect::<Option<Vec<usize>>>().filter(|waivers| !waivers.is_empty())
+    }
+
+    fn gap(&self, subject: &Subject<'_>, need: Need, rule: Code) -> Gap {
+        let Subject { catalog, id, is_optional, .. } = *subject;
+        let is_idle = subject.covers.iter().any(|cover| !cover.can_fail && need.accepts(is_optional, &cover.criterion));
         let is_plain = self.is_plain(id, &catalog.path) && self.spec.catalogs().any(|each| each.path == catalog.path);
-        let cited = if is_plain { id.clone() } else { format!("{}::{id}", link(&self.spec.path, &catalog.path)) };
-        self.report(Gap {
-            of: id.clone(),
-            rule: need.rule,
+        let cited = if is_plain { id.to_owned() } else { format!("{}::{id}", link(&self.spec.path, &catalog.path)) };
+        Gap {
+            of: id.to_owned(),
+            rule,
             message: format!(
                 "{id} has {}{}: {}",
-                need.lacks,
+                need.lack(is_optional),
                 if is_idle { " that can fail" } else { "" },
-                clip(&definition.text, 160)
+                clip(subject.text, 160)
             ),
             file: catalog.path.clone(),
             location: catalog.location.clone(),
-            line: definition.line,
+            line: subject.line,
             spec: self.spec.path.clone(),
             block: Some(block(&format!(
                 "covers: {}\n{}",
                 serde_json::Value::from(cited).to_string().trim_matches('"'),
-                need.keys
+                need.keys()
             ))),
-        });
-        false
+        }
     }
 
     pub fn at_spec(&self, rule: Code, of: &str, line: usize, message: String, keys: Option<&str>) {
@@ -116,7 +156,7 @@ impl Survey<'_> {
         let applies = |waiver: &Waiver| {
             let (is_for_judge, target) =
                 waiver.of.strip_prefix("judged ").map_or((false, waiver.of.as_str()), |id| (true, id.trim()));
-            let (path, id) = target.rsplit_once("::").map_or((None, target), |(path, id)| (Some(path), id));
+            let (path, id) = split_path(target);
             let folder = Path::new(&waiver.file).parent().unwrap_or(Path::new(""));
             id_key(id) == id_key(of)
                 && (!is_for_judge || rule == Code::Unjudged)
@@ -132,7 +172,7 @@ impl Survey<'_> {
 
     /// Whether this spec means the id in this file when it gives no path.
     fn is_plain(&self, id: &str, file: &str) -> bool {
-        file == self.spec.path || self.spec.catalogs().all(|each| each.path == file || each.find(id).is_none())
+        file == self.spec.path || self.spec.catalogs().all(|each| each.path == file || !each.has(id))
     }
 }
 
