@@ -1,6 +1,6 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{Check, DoubtCode, IdRef, Keys, Role, StatementRef, Support};
+use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Role, StatementRef, Support};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +17,8 @@ pub struct Criterion {
     pub fence: Fence,
     /// The ids that enclose it, innermost first, then those that it cites.
     pub covers: Vec<IdRef>,
+    /// Digests take `shift.recorded(&covers)`, so that old records hold.
+    pub shift: CoverShift,
     /// The statement in whose item or section it stands.
     pub enclosing_statement: Option<StatementRef>,
     /// The statements that `covers` names. Only these enter its digests.

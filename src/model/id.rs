@@ -47,6 +47,10 @@ pub struct Definition {
     pub is_ticked: bool,
     /// The places in the catalog of the ids that are defined directly under its heading.
     pub children: Vec<usize>,
+    /// Such as `Story-1.1/AC1`, where other requirements use its id again.
+    pub alias: Option<String>,
+    /// The first release read no id here, so `covers` must prefer any other definition of the id.
+    pub is_newer_form: bool,
 }
 
 impl Definition {
@@ -74,8 +78,10 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(path: &str, definitions: Vec<Definition>) -> Self {
-        let places =
-            definitions.iter().enumerate().map(|(place, definition)| (id_key(&definition.id), place)).collect();
+        let names = definitions.iter().enumerate().flat_map(|(place, definition)| {
+            std::iter::once(&definition.id).chain(&definition.alias).map(move |name| (id_key(name), place))
+        });
+        let places = names.collect();
         Self { path: path.to_owned(), definitions, places, ..Self::default() }
     }
 
@@ -136,6 +142,23 @@ pub struct IdRef {
     pub file: String,
     /// As its definition spells it.
     pub id: String,
+}
+
+/// How the ids around a criterion differ from those that the first release read there. Records bind to those.
+#[derive(Clone, Debug, Default)]
+pub struct CoverShift {
+    /// Ids that it covers only because newer forms are read, and that its `covers` key does not name.
+    pub gained: Vec<IdRef>,
+    /// Ids that it no longer covers, such as another story's `AC1`.
+    pub lost: Vec<IdRef>,
+}
+
+impl CoverShift {
+    /// The ids that enter a criterion's digests, given all that it covers.
+    pub fn recorded<'a>(&'a self, covers: &'a [IdRef]) -> impl Iterator<Item = &'a IdRef> {
+        let kept = covers.iter().filter(|id| !self.gained.contains(id));
+        kept.chain(self.lost.iter().filter(|id| !covers.contains(id)))
+    }
 }
 
 /// The spelling under which ids compare equal: letter case, the kind of hyphen and leading zeros do not matter.

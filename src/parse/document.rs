@@ -1,9 +1,9 @@
 //! One markdown file, read through each part of the parser in turn.
 
 use super::criterion::{blocks, named};
-use super::ids::{definitions, position};
+use super::ids::reading;
 use super::markdown::{front_matter, outline, stray};
-use super::settings;
+use super::{settings, statements};
 use crate::model::{Catalog, Code, Diagnostic, Settings, Spec};
 use std::sync::Arc;
 
@@ -19,16 +19,16 @@ pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
         settings::apply_front_matter(Arc::make_mut(&mut settings), path, own, &mut problems);
     }
     let outline = outline::parse(&text, front.end, &mut problems);
-    let mut definitions = definitions::collect(&outline, &front.keys, &mut problems);
-    let layout = position::lay_out(&outline, &definitions);
-    position::flesh_out(&mut definitions, &outline, &layout);
+    let ids = reading::read(&outline, &front.keys, &mut problems);
+    let statements = statements::read(&outline, &ids, &front.keys, &settings);
     let lost_criterion = stray::check(&text, &outline, &mut problems);
 
     let document = blocks::Document {
         path,
         outline: &outline,
-        layout: &layout,
-        definitions: &definitions.all,
+        layout: &ids.layout,
+        ids: &ids,
+        statements: &statements,
         settings: &settings,
     };
     let is_named_spec = is_named_spec(path, &settings);
@@ -48,7 +48,8 @@ pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
         named = named::for_spec(&facts, &criteria, &settings, &mut Vec::new());
         problems.extend(document.doubts());
     }
-    let mut own = Catalog::new(path, definitions.all);
+    let mut own = Catalog::new(path, ids.definitions.all);
+    own.statements = statements.all;
     own.is_high_risk = facts.is_high_risk;
     let (criteria, own) = (criteria.into_iter().map(Arc::new).collect(), Arc::new(own));
     let (front, named) = (facts, named.into_iter().map(Arc::new).collect());

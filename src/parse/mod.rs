@@ -7,6 +7,7 @@ mod ids;
 mod markdown;
 pub mod settings;
 pub mod shell;
+mod statements;
 mod values;
 mod yaml;
 

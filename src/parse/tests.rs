@@ -1,6 +1,7 @@
 mod ids;
 pub(crate) mod kit;
 mod mistakes;
+mod statements;
 
 use super::shell::statements;
 use crate::model::Spec;

@@ -3,11 +3,13 @@
 use super::reader;
 use super::supports;
 use crate::model::text::slug;
-use crate::model::{Code, Criterion, Definition, Diagnostic, Fence, IdRef, Role, Settings, Severity};
+use crate::model::{Code, Criterion, Diagnostic, Fence, IdRef, Role, Settings, Severity, StatementRef, id_key};
 use crate::parse::ids::position::Layout;
+use crate::parse::ids::reading::Ids;
 use crate::parse::markdown::info::{self, Info, Reading};
 use crate::parse::markdown::language::{is_like_language, kind_of, unknown_language};
 use crate::parse::markdown::outline::{Content, Outline, RawFence, joined};
+use crate::parse::statements::Statements;
 use std::collections::{HashMap, HashSet};
 
 const RESERVED: [&str; 2] = ["invalid", "gaps"];
@@ -16,7 +18,8 @@ pub struct Document<'a> {
     pub path: &'a str,
     pub outline: &'a Outline,
     pub layout: &'a Layout,
-    pub definitions: &'a [Definition],
+    pub ids: &'a Ids,
+    pub statements: &'a Statements,
     pub settings: &'a Settings,
 }
 
@@ -37,7 +40,7 @@ impl Document<'_> {
                     || kind_of(&info.language, self.settings).is_some()
                     || is_like_language(&info.language)
                     || !info.keys.is_empty()
-                    || !self.layout.positions[index].enclosing.is_empty()
+                    || !self.ids.first_enclosing(index).is_empty()
             }
             Reading::NearMiss(miss) => miss.is_certain,
             _ => false,
@@ -57,7 +60,7 @@ impl Document<'_> {
     }
 
     pub fn criteria(&self, problems: &mut Vec<Diagnostic>) -> Vec<Criterion> {
-        let (mut criteria, mut supports) = (Vec::new(), Vec::new());
+        let (mut criteria, mut supports, mut stems) = (Vec::new(), Vec::new(), Vec::new());
         for (index, raw, reading) in self.fences() {
             if !raw.is_closed {
                 let closing = raw.mark.to_string().repeat(raw.length);
@@ -72,8 +75,10 @@ impl Document<'_> {
                 Reading::Prose => {}
                 Reading::NearMiss(miss) => problems.push(miss.diagnostic(raw.line)),
                 Reading::Role(info) if info.role == Role::Criterion => {
-                    criteria
-                        .extend(self.criterion(index, &info, fence(), problems).map(|criterion| (section, criterion)));
+                    if let Some(criterion) = self.criterion(index, &info, fence(), problems) {
+                        stems.push(self.ids.first_enclosing(index).first().map(|place| self.ids.id(*place)));
+                        criteria.push((section, criterion));
+                    }
                 }
                 Reading::Role(info) => {
                     supports.push((section, supports::parse(&info, fence(), self.settings, problems)))
@@ -82,7 +87,7 @@ impl Document<'_> {
         }
         supports::attach(&mut criteria, supports, self.layout, problems);
         let mut criteria: Vec<Criterion> = criteria.into_iter().map(|(_, criterion)| criterion).collect();
-        name(&mut criteria, problems);
+        name(&mut criteria, &stems, problems);
         criteria
     }
 
@@ -98,16 +103,33 @@ impl Document<'_> {
         let mut criterion = reader::parse(info, kind, fence, rows, self.settings, problems);
         super::named::adopt(&mut criterion, self.settings, problems);
         let position = &self.layout.positions[block];
-        for definition in &position.enclosing {
-            let id = IdRef { file: self.path.to_owned(), id: self.definitions[*definition].id.clone() };
-            if !criterion.covers.contains(&id) {
-                criterion.covers.push(id);
-            }
-        }
+        self.place(&mut criterion, block);
         criterion.heading = self.layout.sections[position.section].title.clone();
         let stated = criterion.written.text("text").map(crate::model::text::squeeze);
         criterion.text = stated.or_else(|| self.paragraph_before(block)).unwrap_or_else(|| criterion.heading.clone());
         Some(criterion)
+    }
+
+    /// Gives a criterion the ids and the statement in which it stands.
+    fn place(&self, criterion: &mut Criterion, block: usize) {
+        let id_of = |place: &usize| IdRef { file: self.path.to_owned(), id: self.ids.id(*place).to_owned() };
+        let (now, first) = (self.ids.covered_at(block), self.ids.first_enclosing(block));
+        let is_named = |id: &IdRef| {
+            let own = format!("{}::", self.path);
+            criterion.options.covers.iter().any(|name| id_key(name.trim_start_matches(&own)) == id_key(&id.id))
+        };
+        let gained = now.iter().filter(|place| !first.contains(place));
+        // Where the file has sources, the name may well stand for an id of theirs.
+        let has_sources = !self.settings.options.sources.is_empty();
+        let is_shadowed = |place: &usize| has_sources && self.ids.definitions.all[*place].is_newer_form;
+        criterion.shift.gained =
+            gained.filter(|place| is_shadowed(place) || !is_named(&id_of(place))).map(id_of).collect();
+        let mut lost: Vec<IdRef> = first.iter().filter(|place| !now.contains(place)).map(id_of).collect();
+        lost.dedup();
+        criterion.shift.lost = lost;
+        criterion.covers = now.iter().map(id_of).collect();
+        criterion.enclosing_statement = (self.statements.around(block))
+            .map(|statement| StatementRef { file: self.path.to_owned(), id: statement.id.clone() });
     }
 
     /// The paragraph just before a block, or before the table that is just before it.
@@ -125,7 +147,8 @@ impl Document<'_> {
 }
 
 /// Gives each criterion an id of its own. Stated ids are taken first, so that a derived one never displaces them.
-fn name(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
+/// A derived one starts with its stem: the innermost id around it.
+fn name(criteria: &mut [Criterion], stems: &[Option<&str>], problems: &mut Vec<Diagnostic>) {
     let mut taken: HashSet<String> = RESERVED.map(str::to_owned).into();
     for criterion in criteria.iter_mut() {
         let Some(id) = criterion.written.text("id").map(str::to_owned) else { continue };
@@ -146,8 +169,8 @@ fn name(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
         criterion.id = id;
     }
     let mut repeats: HashMap<String, usize> = HashMap::new();
-    for criterion in criteria.iter_mut().filter(|criterion| criterion.id.is_empty()) {
-        let base = criterion.covers.first().map_or_else(|| slug(&criterion.heading), |innermost| innermost.id.clone());
+    for (criterion, stem) in criteria.iter_mut().zip(stems).filter(|(criterion, _)| criterion.id.is_empty()) {
+        let base = stem.map_or_else(|| slug(&criterion.heading), str::to_owned);
         let base = if base.is_empty() { "criterion".to_owned() } else { base };
         let repeat = repeats.entry(base.clone()).or_default();
         while criterion.id.is_empty() {

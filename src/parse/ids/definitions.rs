@@ -1,25 +1,12 @@
 //! The ids that a file defines, and the block in which each stands.
 
+use super::candidate::{Candidate, candidate};
 use super::spelling::{self, Found, Place};
-use super::tables;
-use super::unread;
+use super::{newer, repeats, tables, unread};
 use crate::model::{Code, Definition, Diagnostic, Kind, id_key, id_prefix};
 use crate::parse::markdown::outline::{Block, Content, Line, Outline, joined, unmarked};
 use crate::parse::yaml::Node;
 use std::collections::{BTreeMap, HashMap, HashSet};
-
-/// A line in the shape of a definition. Several may have one id.
-#[derive(Debug)]
-struct Candidate {
-    block: usize,
-    place: Place,
-    is_weak: bool,
-    /// The requirement whose heading it stands under.
-    owner: Option<String>,
-    /// What its priority column says, if it has one.
-    is_optional: Option<bool>,
-    definition: Definition,
-}
 
 #[derive(Debug, Default)]
 pub struct Definitions {
@@ -29,6 +16,8 @@ pub struct Definitions {
     /// For each block, the ids that it gives a meaning, even again, as places in `all`. A block that uses
     /// an id again for something else has none.
     pub by_block: HashMap<usize, Vec<(Place, usize)>>,
+    /// Whether one id stands for two different things.
+    pub has_repeats: bool,
 }
 
 /// Words, in several languages, of a heading whose tables map ids that are defined elsewhere.
@@ -60,7 +49,7 @@ struct Above {
     level: usize,
     /// Empty where it defines an id.
     title: String,
-    /// The key of the requirement that it defines.
+    /// The id of the requirement that it defines.
     requirement: Option<String>,
     is_tracing: bool,
     /// OpenSpec lists what a change takes away under `REMOVED`.
@@ -73,22 +62,28 @@ fn is_tracing(title: &str) -> bool {
         || title.split(|c: char| !c.is_alphanumeric()).any(|word| word == "rtm")
 }
 
-pub fn collect(outline: &Outline, front: &Node, problems: &mut Vec<Diagnostic>) -> Definitions {
+/// With `first`, what the first release reads in the file, it reads the newer forms too.
+pub fn collect(
+    outline: &Outline,
+    front: &Node,
+    first: Option<&Definitions>,
+    problems: &mut Vec<Diagnostic>,
+) -> Definitions {
     let title = front.get("title").and_then(Node::text).unwrap_or_default();
     let mut candidates: Vec<Candidate> = in_front_matter(front, title, outline).into_iter().collect();
     let mut headings = vec![Above { is_tracing: is_tracing(title), ..Above::default() }];
-    let mut live_blocks = Vec::new();
+    let (mut live_blocks, reads_stories) = (Vec::new(), first.is_some());
     for (index, block) in outline.blocks.iter().enumerate() {
         let first = candidates.len();
         if let Content::Heading(level, line) = &block.content {
             headings.retain(|above| above.level < *level);
-            candidates.extend(in_heading(index, line, outline));
+            candidates.extend(in_heading(index, line, outline, reads_stories));
             // A requirement may well be about coverage, or about what is removed.
             let title = if candidates.len() == first || *level == 1 { unmarked(&line.marked) } else { String::new() };
             let is_removed = candidates.len() == first
                 && (title.starts_with("REMOVED") || title.to_lowercase().starts_with("removed requirement"));
             let defined = candidates.get(first).map(|each| &each.definition);
-            let requirement = defined.filter(|each| each.kind == Kind::Requirement).map(|each| id_key(&each.id));
+            let requirement = defined.filter(|each| each.kind == Kind::Requirement).map(|each| each.id.clone());
             headings.push(Above { level: *level, is_tracing: is_tracing(&title), is_removed, title, requirement });
         }
         let title = headings.last().map_or("", |above| &above.title);
@@ -117,28 +112,12 @@ pub fn collect(outline: &Outline, front: &Node, problems: &mut Vec<Diagnostic>) 
         }
     }
     drop_lone_names(&mut candidates);
+    if let Some(first) = first {
+        repeats::tell_apart(&mut candidates, &first.all, problems);
+    }
     let definitions = choose(candidates, problems);
     problems.extend(unread::warning(&live_blocks, &outline.html, &definitions.all));
     definitions
-}
-
-fn candidate(block: usize, place: Place, line: usize, found: Found) -> Candidate {
-    let is_named = spelling::id_at(&found.id).is_none();
-    let kind = if is_named { Kind::Requirement } else { Kind::of_prefix(id_prefix(&found.id)) };
-    let Found { id, text, is_ticked, is_weak } = found;
-    let definition = Definition {
-        id,
-        kind,
-        line,
-        text,
-        is_ticked,
-        details: Vec::new(),
-        struck: Vec::new(),
-        links: Vec::new(),
-        is_optional: false,
-        children: Vec::new(),
-    };
-    Candidate { block, place, is_weak, owner: None, is_optional: None, definition }
 }
 
 fn in_front_matter(front: &Node, title: &str, outline: &Outline) -> Option<Candidate> {
@@ -165,9 +144,10 @@ fn next_paragraph(outline: &Outline, block: usize) -> Option<String> {
     }
 }
 
-fn in_heading(block: usize, line: &Line, outline: &Outline) -> Option<Candidate> {
+fn in_heading(block: usize, line: &Line, outline: &Outline, reads_stories: bool) -> Option<Candidate> {
     let mut found = spelling::definition_in(&line.marked, Place::Heading, true)
-        .or_else(|| spelling::named_heading(&line.marked))?;
+        .or_else(|| spelling::named_heading(&line.marked))
+        .or_else(|| reads_stories.then(|| newer::story_heading(&line.marked))?)?;
     if found.text.is_empty() || (found.text.starts_with('(') && found.text.ends_with(')')) {
         found.text = next_paragraph(outline, block).unwrap_or(found.text);
     }
@@ -242,26 +222,22 @@ fn drop_lone_names(candidates: &mut Vec<Candidate>) {
     candidates.retain(|each| !is_doubtful(each) || series.get(id_prefix(&each.definition.id)).is_some_and(is_series));
 }
 
-/// A heading wins, else the first.
 fn choose(candidates: Vec<Candidate>, problems: &mut Vec<Diagnostic>) -> Definitions {
     let mut rivals: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, each) in candidates.iter().enumerate() {
         rivals.entry(id_key(&each.definition.id)).or_default().push(index);
     }
-    let rank = |index: &usize| (candidates[*index].is_weak, candidates[*index].place != Place::Heading, *index);
+    let rank = |index: &usize| (candidates[*index].rank(), *index);
     let by_winner: BTreeMap<usize, Vec<usize>> =
         rivals.into_values().filter_map(|group| Some((group.iter().copied().min_by_key(rank)?, group))).collect();
 
     let (mut definitions, mut foreign_blocks) = (Definitions::default(), Vec::new());
     for (winner, group) in by_winner {
         let chosen = &candidates[winner];
-        // Each story may number its own criteria from `AC-1`. A check of one says nothing of another.
-        let is_foreign = |each: &Candidate| {
-            let owners = each.owner.as_ref().zip(chosen.owner.as_ref());
-            owners.is_some_and(|(own, other)| own != other && *own != id_key(&each.definition.id))
-        };
+        let is_foreign = |each: &Candidate| each.is_foreign_to(chosen);
         for each in group.iter().map(|index| &candidates[*index]).filter(|each| chosen.is_weak || !each.is_weak) {
             foreign_blocks.extend(is_foreign(each).then_some(each.block));
+            definitions.has_repeats |= is_foreign(each) || each.is_twin_of(chosen);
             definitions.by_block.entry(each.block).or_default().push((each.place, definitions.all.len()));
             let Definition { id, line, .. } = &each.definition;
             let is_rival = matches!(each.place, Place::Heading | Place::Item)

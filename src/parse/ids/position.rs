@@ -35,6 +35,12 @@ impl Layout {
     pub fn sections_around(&self, section: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(section), |section| self.sections[*section].parent)
     }
+
+    /// Whether a further heading stands between a block and the heading of a definition around it.
+    pub fn has_heading_within(&self, block: usize, definition: usize) -> bool {
+        let mut above = self.sections_around(self.positions[block].section).skip(1);
+        above.any(|section| self.sections[section].definition == Some(definition))
+    }
 }
 
 pub fn lay_out(outline: &Outline, definitions: &Definitions) -> Layout {

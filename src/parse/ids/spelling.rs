@@ -4,19 +4,19 @@ use crate::model::{Kind, id_prefix};
 use crate::parse::markdown::outline::{BOLD, BOLD_END, unmarked};
 
 /// Prefixes of standards, formats and products whose names look like ids.
-const STANDARDS: &[&str] = &[
+pub const STANDARDS: &[&str] = &[
     "AES", "AGPL", "ANSI", "ARM", "ASCII", "BASE", "BCP", "BIP", "BSD", "COVID", "CRC", "CSS", "CVE", "CWE", "ECMA",
     "EIP", "ERC", "FIPS", "GHSA", "GMT", "GPL", "GPT", "HMAC", "HTML", "HTTP", "IEC", "IEEE", "IPV", "ISO", "JSR",
     "LGPL", "MD", "NIST", "OAUTH", "PBKDF", "PCI", "PEP", "PKCS", "RFC", "RSA", "SHA", "SOC", "SSL", "TLS", "UCS",
     "USB", "UTC", "UTF", "WCAG",
 ];
 /// Words after which an id is the subject of a sentence, or one of several.
-const CONNECTIVES: &[&str] = &[
+pub const CONNECTIVES: &[&str] = &[
     "and", "or", "to", "through", "thru", "is", "are", "was", "were", "has", "have", "had", "depends", "covers",
     "covered", "requires", "from", "in", "via", "vs", "still", "now", "also", "will",
 ];
 const HYPHENS: [char; 4] = ['-', '\u{2010}', '\u{2011}', '－'];
-const DASHES: [char; 4] = ['-', '–', '—', '－'];
+pub const DASHES: [char; 4] = ['-', '–', '—', '－'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {

@@ -7,22 +7,62 @@ use regex::Regex;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+/// How many further lines a warning names.
+const NAMED: usize = 8;
 const AS_ID: &str = "write an id as Latin capitals, a hyphen and a number, as in `REQ-1`";
 
-/// The start of a line that nearly defines an id, and the advice for it. The groups are its prefix and its number.
-static NEAR_MISSES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+/// Names of products, which a version may follow.
+const PRODUCTS: [&str; 14] =
+    ["API", "CLI", "CUDA", "GCC", "IOS", "JDK", "MVP", "NET", "OS", "PDF", "PHP", "SDK", "SQL", "UI"];
+
+/// The start of a line that nearly defines an id. The groups are its prefix and its number.
+struct Shape {
+    pattern: Regex,
+    hint: &'static str,
+    /// It is clear enough with a prefix that is not known.
+    takes_any_prefix: bool,
+}
+
+static NEAR_MISSES: LazyLock<Vec<Shape>> = LazyLock::new(|| {
+    // What shows that the words before it are a name: the end of bold, a separator, a capital or nothing.
+    const THEN: &str = r"(?:\x03|\s*[:：—–\]]|\s+-\s|\s+[A-Z]|\s*$)";
     let shapes = [
-        (r"^`([A-Z]{2,4})-?([0-9][0-9.]*)`", "an id in backticks is a mention: remove them"),
-        (r"^([A-Za-z]{2,4})(?:[-.]| #?)([0-9][0-9.]*)\x03?\s*[:：—]", AS_ID),
-        (r"^([A-Z]{2,4})-([A-Z][A-Z-]*)\x03?\s*[:：]", AS_ID),
-        (r"^([А-Я]{2,4})-([0-9][0-9.]*)", AS_ID),
+        (r"^`([A-Z]{2,4})-?([0-9][0-9.]*)`", "", "an id in backticks is a mention: remove them", false),
+        (r"^([A-Za-z]{2,4})(?:[-.]| #?)([0-9][0-9.]*)\x03?\s*[:：—]", "", AS_ID, false),
+        (r"^([A-Z]{2,4}) #?([0-9][0-9.]*)", THEN, AS_ID, false),
+        (r"^([A-Z]{2,4})[-_.]([A-Z][A-Z_.-]*[A-Z]|[A-Z])", THEN, AS_ID, false),
+        (r"^([A-Z]{2,6})\.((?:[A-Z][A-Z0-9]*[.-])*[0-9]+(?:\.[0-9]+)*)(?:[\s\x03:：\]]|$)", "", AS_ID, true),
+        (r"^([A-Z]{2,4}) ([0-9]+(?:\.[0-9]+)+)", THEN, AS_ID, true),
+        (r"^([А-Я]{2,4})-([0-9][0-9.]*)", "", AS_ID, false),
+        (r"^[^\]\[]{1,12}\]\s+\x02?([A-Z]{2,4})-([0-9][0-9.]*)\x03?:", "", "put the id before the tag", false),
         (
             r"^\s*<.*\b(?:td|li|p|summary|h[1-6])\b[^>]*>(?:\s*<[^>]*>)*\s*([A-Z]{2,4})-?([0-9][0-9.]*)",
+            "",
             "HTML is not read: write it as a markdown heading, list item or table row",
+            false,
         ),
     ];
-    shapes.into_iter().filter_map(|(shape, hint)| Some((Regex::new(shape).ok()?, hint))).collect()
+    let compile = |(start, end, hint, takes_any_prefix): (&str, &str, _, _)| {
+        Some(Shape { pattern: Regex::new(&[start, end].concat()).ok()?, hint, takes_any_prefix })
+    };
+    shapes.into_iter().filter_map(compile).collect()
 });
+
+/// Whether a text opens with capitals and a dot or a number, as `SYS.PWR.80` and `CR 1.1` do.
+fn opens_with_code(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    let prefix = &text[..text.len() - rest.len()];
+    prefix.len() >= 2
+        && matches!(rest.as_bytes(), [b'.', b'A'..=b'Z' | b'0'..=b'9', ..] | [b' ', b'0'..=b'9', ..])
+        && !spelling::STANDARDS.contains(&prefix)
+        && !PRODUCTS.contains(&prefix)
+}
+
+/// Whether an id follows a tag such as `[WIP]`, of which `skip_lead` has taken the first bracket.
+fn opens_with_tag(text: &str) -> bool {
+    let end = text.bytes().take(13).position(|byte| byte == b']');
+    end.is_some_and(|end| spelling::id_at(spelling::skip_lead(&text[end + 1..]).1).is_some())
+}
 
 pub fn warning(blocks: &[&Block], html: &[Line], defined: &[Definition]) -> Option<Diagnostic> {
     let lines = |columns: usize| {
@@ -48,18 +88,28 @@ fn near_miss<'a>(lines: impl Iterator<Item = &'a Line>, defined: &[Definition]) 
         if text.starts_with('<') {
             words.any(spelling::is_known)
         } else {
-            words.next().is_some_and(is_prefix) && spelling::id_at(text).is_none()
+            (words.next().is_some_and(is_prefix) || opens_with_code(text) || opens_with_tag(text))
+                && spelling::id_at(text).is_none()
         }
     };
     let mut misses = lines.filter_map(|line| {
         let text = Some(spelling::skip_lead(&line.marked).1).filter(|text| may_miss(text))?;
-        let (found, hint) = NEAR_MISSES.iter().find_map(|(shape, hint)| Some((shape.captures(text)?, *hint)))?;
+        let (found, hint) = NEAR_MISSES.iter().find_map(|shape| {
+            let found = shape.pattern.captures(text)?;
+            (is_prefix(&found[1]) || shape.takes_any_prefix).then_some((found, shape.hint))
+        })?;
         let written = text[found.get(1)?.start()..found.get(2)?.end()].to_owned();
-        let is_new = is_prefix(&found[1]) && !known.contains(&key(&format!("{}-{}", &found[1], &found[2])));
+        let is_new = !known.contains(&key(&format!("{}-{}", &found[1], &found[2])));
         is_new.then_some((line.number, written, hint))
     });
     let (line, written, hint) = misses.next()?;
-    let more = Some(misses.count()).filter(|more| *more > 0).map(|more| format!(", and neither do {more} more"));
+    let others: Vec<String> = misses.map(|(_, written, _)| format!("`{written}`")).collect();
+    let more = match others.len() {
+        0 => None,
+        1 => Some(format!(", and neither does {}", others[0])),
+        more @ 2..=NAMED => Some(format!(", and neither do {more} more: {}", others.join(", "))),
+        more => Some(format!(", and neither do {more} more, such as {}", others[..NAMED].join(", "))),
+    };
     let message = format!("`{written}` defines no id here{}", more.unwrap_or_default());
     Some(Diagnostic::warning(Code::UnreadId, line, message).focus(&written).hint(hint))
 }

@@ -15,11 +15,10 @@ const FORMATTING: [&str; 16] =
 /// Fills the further bytes of a space that was made a plain one, so that offsets hold.
 const FILLER: char = '\u{1}';
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub blocks: Vec<Block>,
-    /// For each list item, the item that holds it.
-    pub item_parents: Vec<Option<usize>>,
+    pub items: Vec<Item>,
     pub comments: Vec<Range<usize>>,
     pub inline_code: Vec<Range<usize>>,
     /// The lines of raw HTML, comments aside.
@@ -29,14 +28,23 @@ pub struct Outline {
     line_starts: Vec<usize>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// The item that holds it.
+    pub parent: Option<usize>,
+    /// As it is rendered, in a numbered list.
+    pub number: Option<u64>,
+    pub end_line: usize,
+}
+
 /// What a `Line` does not show.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Markup {
     Struck(String),
     Link(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub content: Content,
     /// The list item that holds it.
@@ -44,7 +52,7 @@ pub struct Block {
     pub opens_item: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Content {
     Heading(usize, Line),
     Paragraph(Vec<Line>),
@@ -62,7 +70,7 @@ pub struct Line {
     pub marked: String,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Row {
     pub line: usize,
     pub cells: Vec<Line>,
@@ -72,7 +80,7 @@ pub struct Row {
     pub written_cells: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RawFence {
     /// As written: CommonMark would unescape it.
     pub info: String,
@@ -99,7 +107,13 @@ impl Outline {
 
     /// The item and those that hold it, innermost first.
     pub fn items_around(&self, item: Option<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(item, |item| self.item_parents[*item])
+        std::iter::successors(item, |item| self.items[*item].parent)
+    }
+
+    /// The first link or struck text of a block.
+    pub fn first_markup(&self, block: usize) -> Option<&Markup> {
+        let (owner, _, markup) = self.markup.get(self.markup.partition_point(|(owner, ..)| *owner < block))?;
+        (*owner == block).then_some(markup)
     }
 
     pub fn fences(&self) -> impl Iterator<Item = &RawFence> {
@@ -164,6 +178,8 @@ struct Builder<'a> {
     outline: Outline,
     item: Option<usize>,
     item_is_empty: bool,
+    /// The next number of each open list.
+    numbers: Vec<Option<u64>>,
     lines: Vec<Line>,
     at_line_start: bool,
     table: Option<Vec<Row>>,
@@ -262,9 +278,13 @@ impl Builder<'_> {
     fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
         self.end_paragraph();
         match tag {
+            Tag::List(first) => self.numbers.push(first),
             Tag::Item => {
-                self.outline.item_parents.push(self.item);
-                self.item = Some(self.outline.item_parents.len() - 1);
+                let number = self.numbers.last_mut().and_then(|next| next.replace((*next)? + 1));
+                let length = self.text.get(range.clone()).unwrap_or_default().trim_end().len();
+                let end_line = self.outline.line_at(range.start + length.saturating_sub(1));
+                self.outline.items.push(Item { parent: self.item, number, end_line });
+                self.item = Some(self.outline.items.len() - 1);
                 self.item_is_empty = true;
             }
             Tag::Table(_) => self.table = Some(Vec::new()),
@@ -332,9 +352,10 @@ impl Builder<'_> {
             },
             TagEnd::Item => {
                 self.end_paragraph();
-                self.item = self.item.and_then(|item| self.outline.item_parents[item]);
+                self.item = self.item.and_then(|item| self.outline.items[item].parent);
                 self.item_is_empty = false;
             }
+            TagEnd::List(_) => drop(self.numbers.pop()),
             _ => self.end_paragraph(),
         }
     }

@@ -17,6 +17,9 @@ fn an_id_that_opens_a_line_is_defined() {
     let shapes = [
         "### 3.1 FR-1 Pay",
         "- [x] **FR-1**: Pay",
+        "- [/] FR-1: Pay",
+        "- [ x] FR-1: Pay",
+        "## [FR-1](https://example.com): Pay",
         "1. [FR-1] Pay",
         "Intro\nFR-1 — Pay",
         "> **FR-1** Pay",
@@ -40,6 +43,7 @@ fn an_id_that_opens_a_line_is_defined() {
     shapes.iter().for_each(|shape| check(shape, "FR-1"));
     check("- FR-008a: A\n- REQ-AUTH-1.2: B\n- NFR-S1: C\n- FR2: D", "FR-008a REQ-AUTH-1.2 NFR-S1 FR2");
     check("- FR-1.a: A\n- FR-1.b: B\n- REQ-auth-1: C", "FR-1.a FR-1.b REQ-auth-1");
+    check("## Story 1.2: A\n## Story 10-1\n## Story 4.3a B\n## Story points", "Story-1.2 Story-10-1 Story-4.3a");
     check("- R1: A\n- R2: B", "R1 R2");
     check("- **AC-1** ← FR-1: A receipt is sent", "AC-1");
     check("## Requirement 3\n## Requirement: Some name\n## User Story 1 - Pay", "Requirement-3 some-name US-1");
@@ -73,7 +77,12 @@ fn what_would_be_lost_gets_a_warning() {
     check("See FR-1, FR-2 and FR-3.", "no-definitions");
     check("- FR-1: A\n- FR-01: B", "FR-1 duplicate-definition");
     check("- FR-1: A\n\n## FR-01: A", "FR-01");
-    check("## US-1: A\n**AC-1**: B\n## US-2: C\n**AC-1**: D", "US-1 AC-1 US-2 duplicate-definition");
+    check("## US-1: A\n**AC-1**: B\n## US-2: C\n**AC-1**: D", "US-1 AC-1 US-2 US-2/AC-1");
+    check("## Requirement: Pay\n## Requirement: PAY", "pay pay#2 duplicate-definition");
+    ["## REQ-LOGOUT Leave", "## SYS.PWR.80: A", "- CR 1.1 Identify", "- [WIP] FR-1: A"]
+        .iter()
+        .for_each(|text| check(text, "unread-id"));
+    check("## PHP 8.1: A\n## README.md", "");
     check("- FR-1: A\n- `FR-2`: B", "FR-1 unread-id");
     check("- FR-1: A\n- `FR-1`: again", "FR-1");
     check("## FR 1: A", "unread-id");
@@ -96,8 +105,8 @@ fn a_criterion_covers_what_encloses_it() {
         (format!("FR-1: A\nFR-2: B\n\n{fence}"), ""),
         (format!("FR-1: A\n## Next\n{fence}"), ""),
         (format!("| ID | Text |\n|-|-|\n| FR-1 | A |\n\n{fence}"), ""),
-        (format!("## US-1: A\n- AC-1: B\n## US-2: C\n- AC-1: D\n{indented}"), "US-2"),
-        (format!("## US-1: A\nAC-1: B\n## US-2: C\nAC-2: D\n\nAC-1: E\n\n{fence}"), "US-2"),
+        (format!("## US-1: A\n- AC-1: B\n## US-2: C\n- AC-1: D\n{indented}"), "US-2/AC-1 US-2"),
+        (format!("## US-1: A\nAC-1: B\n## US-2: C\nAC-2: D\n\nAC-1: E\n\n{fence}"), "US-2/AC-1 US-2"),
     ] {
         let read = read_valid("", &spec);
         let covers: Vec<_> = read.criteria[0].covers.iter().map(|each| each.id.as_str()).collect();
