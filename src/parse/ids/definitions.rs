@@ -62,8 +62,13 @@ fn is_tracing(title: &str) -> bool {
         || title.split(|c: char| !c.is_alphanumeric()).any(|word| word == "rtm")
 }
 
-/// With `first`, what the first release reads in the file, it reads the newer forms too.
-pub fn collect(
+/// The definitions in the forms that the first release read. `reading::read` gives all of them.
+pub fn collect(outline: &Outline, front: &Node, problems: &mut Vec<Diagnostic>) -> Definitions {
+    collect_after(outline, front, None, problems)
+}
+
+/// With `first`, what `collect` found in the file, it reads the newer forms too.
+pub fn collect_after(
     outline: &Outline,
     front: &Node,
     first: Option<&Definitions>,

@@ -54,7 +54,10 @@ pub fn read(outline: &Outline, front: &Node, problems: &mut Vec<Diagnostic>) -> 
 }
 
 fn read_once(outline: &Outline, front: &Node, first: Option<&Definitions>, problems: &mut Vec<Diagnostic>) -> Ids {
-    let mut definitions = definitions::collect(outline, front, first, problems);
+    let mut definitions = match first {
+        None => definitions::collect(outline, front, problems),
+        Some(_) => definitions::collect_after(outline, front, first, problems),
+    };
     let layout = position::lay_out(outline, &definitions);
     position::flesh_out(&mut definitions, outline, &layout);
     Ids { definitions, layout, first: None }
