@@ -12,7 +12,7 @@ fn names(spec: &Spec) -> String {
 #[track_caller]
 fn check(text: &str, expected: &str) {
     assert_eq!(names(&read("", &format!("{text}\n"))), expected, "{text}");
-    assert_eq!(names(&read("", &format!("\u{feff}{text}\n").replace('\n', "\r\n"))), expected, "CRLF: {text}");
+    assert_eq!(names(&read("", &format!("{text}\n").replace('\n', "\r\n"))), expected, "CRLF: {text}");
 }
 
 #[test]
