@@ -58,7 +58,8 @@ const COMPLAINTS: [&str; 19] = [
     "error",
     "Illegal number",
 ];
-const CRASHES: [&str; 6] = [
+const CRASHES: [&str; 7] = [
+    "AssertionError",
     "Traceback (most recent call last)",
     "Exception in thread ",
     "Unhandled exception",
@@ -93,9 +94,17 @@ fn is_verdict(line: &str) -> bool {
 fn is_crash(line: &str) -> bool {
     CRASHES.iter().any(|start| line.starts_with(start))
         || (line.starts_with("thread '") && line.contains(" panicked at "))
+        || is_node_frame(line)
         || (line.starts_with("goroutine ") && line.ends_with("[running]:"))
         || (line.starts_with("bash: ")
             && ["Segmentation fault", " Aborted "].iter().any(|signal| line.contains(signal)))
+}
+
+/// As in `at total (/shop/cart.js:3:9)`.
+fn is_node_frame(line: &str) -> bool {
+    let mut parts = line.strip_prefix("at ").unwrap_or_default().trim_end_matches(')').rsplit(':');
+    parts.by_ref().take(2).all(|part| part.parse::<u32>().is_ok())
+        && parts.next().is_some_and(|file| file.contains(['/', '[']))
 }
 
 fn is_complaint(line: &str) -> bool {
@@ -113,8 +122,13 @@ pub fn alarms(output: &[u8]) -> Vec<Alarm> {
         let text = without_colour(str::from_utf8(bytes).ok()?);
         let (line, is_complaint) = (text.trim(), is_complaint(text.trim()));
         let is_error = is_complaint || is_crash(line);
-        let code =
-            if is_error { DoubtCode::UncheckedError } else { is_verdict(line).then_some(DoubtCode::PrintedFailure)? };
+        let code = if is_error {
+            DoubtCode::UncheckedError
+        } else if line.contains("SyntaxWarning: assertion is always true") {
+            DoubtCode::CannotFail
+        } else {
+            is_verdict(line).then_some(DoubtCode::PrintedFailure)?
+        };
         Some(Alarm { code, line: line.to_owned(), offset: offset - bytes.len() - 1, is_complaint })
     };
     output.split(|byte| *byte == b'\n').filter_map(alarm).collect()

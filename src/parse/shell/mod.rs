@@ -5,12 +5,14 @@ mod invocation;
 mod strength;
 mod syntax;
 mod tree;
+mod truisms;
 mod watch;
 mod words;
 
 pub use invocation::Invocation;
 pub use strength::{Strength, strength};
 pub use tree::{SyntaxError, SyntaxProblem};
+pub use truisms::first_truism;
 pub use watch::{Loss, Usage, Watch, shows_functions, watches};
 
 use crate::model::{Code, Diagnostic, Script};

@@ -15,6 +15,7 @@ pub use run::reads;
 use super::form::CriterionForm;
 use super::order::Edit;
 use crate::model::{Check, CheckKey, Class, Criterion, Doubt, DoubtCode};
+use crate::parse::shell::{first_truism, line_at};
 
 pub fn can_fail(criterion: &Criterion) -> bool {
     match &criterion.check {
@@ -40,6 +41,15 @@ pub fn doubt_of(criterion: &Criterion) -> Option<Doubt> {
             format!("nothing calls `{name}`"),
             "call it at the end of the block: no test runner looks here",
         );
+    }
+    for script in criterion.check.scripts() {
+        if let Some((test, remedy)) = first_truism(&script.text) {
+            return doubt(
+                line_at(script, test.start),
+                format!("`{}` is always true", script.text[test].trim()),
+                remedy,
+            );
+        }
     }
     let hint = "run the product, and check its exit code or its output";
     if can_fail(criterion) {

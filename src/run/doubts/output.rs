@@ -55,6 +55,7 @@ pub fn of_output(script: &Script, result: &StepResult, unasserted: [bool; 2], ex
             DoubtCode::PrintedFailure => {
                 "only the exit code counts: exit 1 on a failure, use `assert`, or state the output that is expected"
             }
+            DoubtCode::CannotFail => "write `assert CONDITION, MESSAGE`, with no parentheses around the two",
             _ => "mend the error; if it is meant, state it, as with `stderr-contains`",
         };
         let line = statement.map_or(script.line, |statement| line_at(script, statement.span.start));
