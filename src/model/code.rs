@@ -53,7 +53,7 @@ named_enum! {
         UnclosedFence = "unclosed-fence": "A fence is never closed. Add a closing fence that is at least as long as the opening one.",
         Undescribed = "undescribed": "`import` found no description of an id in the documents beside the rubric. Write its text into the spec.",
         UnknownCheck = "unknown-check": "No named check has this name, or it is a scan with no bound. Correct the name, define it under `checks`, or give it a bound.",
-        UnknownId = "unknown-id": "`covers` or `delivers` names an id that is not defined. Correct the id, or add the file that defines it to `sources`.",
+        UnknownId = "unknown-id": "`covers` or `delivers` names an id or a statement that is not defined. Correct the name, or add the file that defines it to `sources`.",
         UnknownKey = "unknown-key": "There is no key with this name. Correct its spelling, or remove it.",
         UnknownLanguage = "unknown-language": "specrun cannot run a block in this language. Use another language, or add this one to the setting `interpreters`.",
         UnknownValue = "unknown-value": "The key does not accept this value. Use one of the values in the hint.",

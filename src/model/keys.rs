@@ -191,7 +191,7 @@ pub const SETTINGS: &[Key] = &[
     key("interpreters", Shape::Commands, "Adds languages for criteria. Map each language to the command that runs a file written in it."),
     key("defaults", Shape::Special, "Default values for criterion keys. Any key is allowed except `id`, `text` and the check itself."),
     key("sources", Shape::Texts, "Other files, such as a PRD, whose requirements the spec must cover in addition to its own."),
-    key("delivers", Shape::Words, "Limits the requirements that the spec must cover to these ids."),
+    key("delivers", Shape::Words, "Limits the requirements that the spec must cover to these ids and statements."),
     key("ids", Shape::Special, "Gives a kind to the ids with a prefix of your own, as in `{ LEX: requirement }`."),
     key("strict", Shape::Flag, "Fails a run if a spec has gaps, by adding a failing test named `PATH::gaps`."),
     key("policy", Shape::Special, "Extra rules that `lint` and the gate apply, such as a minimum score."),
@@ -227,7 +227,7 @@ pub const POLICY: &[Key] = &[
 
 #[rustfmt::skip]
 pub const WAIVER: &[Key] = &[
-    key("of", Shape::Text, "The gap to excuse, as `lint` names it: an id, a layer, a journey, `judged ID`, a criterion or a file."),
+    key("of", Shape::Text, "The gap to excuse, as `lint` names it: an id, a statement, a layer, a journey, `judged ID`, a criterion or a file."),
     key("reason", Shape::Text, "Why the gap is acceptable."),
     key("by", Shape::Text, "The name of whoever accepts the gap."),
     key("until", Shape::Text, "The last day on which the waiver applies, as YYYY-MM-DD."),

@@ -179,3 +179,58 @@ proptest! {
         check(["", &old], ["", &new], SAME);
     }
 }
+
+#[test]
+fn filling_an_empty_block_is_tighter_unless_it_then_counts_for_less() {
+    let cases = [
+        (sh("./app"), TIGHTER),
+        (yaml("run: ./app\nstdout: a\ntimeout: 10m\nenv: {A: b}\ncases: [{n: 1}]"), TIGHTER),
+        (fence("sh setup", "./prepare") + &fence("console criterion", "$ ./app\na"), TIGHTER),
+        (sh_with("pending", "./app"), TIGHTER),
+        (sh_with("level=could", "./app"), "loosened loosened"),
+        (sh_with("os=windows", "./app"), "loosened loosened"),
+    ];
+    let empty = format!("{ANCHOR}{}", yaml("pending: true"));
+    for (filled, expected) in cases {
+        check(["", &empty], ["", &format!("{ANCHOR}{filled}")], expected);
+    }
+}
+
+/// A list of statements, each with the command of the criterion that stands in it, if any.
+fn statements(items: &[(&str, &str)]) -> String {
+    let item = |(words, command): &(&str, &str)| match *command {
+        "" => format!("- {words}\n\n"),
+        _ => format!("- {words}\n\n  ```sh criterion\n  {command}\n  ```\n\n"),
+    };
+    format!("## Acceptance criteria\n\n{}", items.iter().map(item).collect::<String>())
+}
+
+#[test]
+fn statements_that_are_covered_or_due_are_held() {
+    let due = "policy: { statements: true }";
+    let (lends, renews, fines) = (("[ ] It lends.", "./a"), ("[ ] It renews.", "./b"), ("[ ] It fines.", ""));
+    let old = statements(&[lends, renews, fines]);
+    let cases = [
+        ("", statements(&[("[x] It lends.", "./a"), renews, ("[x] It fines.", "")]), SAME),
+        (due, statements(&[("[x] It lends.", "./a"), renews, ("[x] It fines.", "")]), SAME),
+        (due, statements(&[fines, renews, lends]), SAME),
+        ("", statements(&[lends, renews]), SAME),
+        (due, statements(&[lends, renews]), "loosened added"),
+        (due, statements(&[lends, renews, ("[ ] It may fine.", "")]), CHANGED),
+        ("", statements(&[("[ ] It may lend.", "./a"), renews, fines]), CHANGED),
+        ("", statements(&[(renews.0, "./a"), (lends.0, "./b"), fines]), CHANGED),
+        ("", statements(&[(lends.0, "./b"), (renews.0, "./a"), fines]), CHANGED),
+    ];
+    for (settings, new, expected) in cases {
+        check([settings, &old], [settings, &new], expected);
+    }
+    check(["", &old], [due, &old], TIGHTER);
+}
+
+#[test]
+fn ticking_a_box_under_a_requirement_is_no_change() {
+    let spec = |mark: &str| format!("{ANCHOR}- [{mark}] It lends.\n- [ ] It renews.\n\n{}", sh("./app"));
+    for (settings, mark) in [("", "x"), ("", "/"), ("policy: { statements: true }", "x")] {
+        check([settings, &spec(" ")], [settings, &spec(mark)], SAME);
+    }
+}
