@@ -121,9 +121,13 @@ impl Catalog {
         by_parent.get(&definition.id).map(Vec::as_slice).unwrap_or_default()
     }
 
-    /// Whether an id or a statement has this name.
-    pub fn has(&self, name: &str) -> bool {
-        self.find(name).is_some() || !self.find_statements(name).is_empty()
+    /// How the file knows a name, if it does.
+    pub fn claim(&self, name: &str) -> Option<Claim> {
+        match self.find(name) {
+            Some(definition) if definition.is_newer_form => Some(Claim::NewerId),
+            Some(_) => Some(Claim::Id),
+            None => self.find_statements(name).first().map(|_| Claim::Statement),
+        }
     }
 
     pub fn name_of(&self, statement: &Statement) -> StatementRef {
@@ -133,6 +137,21 @@ impl Catalog {
     pub fn parent_of(&self, statement: &Statement) -> Option<&Definition> {
         self.definitions.get(statement.parent?)
     }
+}
+
+/// Of the files that know a name, it stands for those with the earliest of these, so that old specs keep their meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    Id,
+    NewerId,
+    Statement,
+}
+
+/// The files that a name without a path may stand for.
+pub fn claimants<'a>(catalogs: impl Iterator<Item = &'a Catalog>, name: &str) -> Vec<&'a Catalog> {
+    let claims: Vec<_> = catalogs.filter_map(|catalog| Some((catalog.claim(name)?, catalog))).collect();
+    let first = claims.iter().map(|(claim, _)| *claim).min();
+    claims.into_iter().filter(|(claim, _)| Some(*claim) == first).map(|(_, catalog)| catalog).collect()
 }
 
 /// An id in a file.

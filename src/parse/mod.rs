@@ -17,7 +17,7 @@ pub(crate) mod tests;
 pub use criterion::transcript;
 pub use document::{is_named_spec, markdown_start, skeleton, spec};
 pub use edit::{completion, rewrite, scaffold};
-pub use ids::spelling;
+pub use ids::{newer::checkbox, spelling};
 #[cfg(feature = "lsp")]
 pub use markdown::frame;
 pub use values::{duration, is_json_pointer};

@@ -56,11 +56,13 @@ fn covers(test: &Test, wanted: &str) -> bool {
     let (file, id) = split_path(wanted);
     let key = id_key(id);
     let is_it = |path: &str, name: &str| id_key(name) == key && Path::new(path).ends_with(file.unwrap_or_default());
-    test.criterion.covers.iter().any(|covered| is_it(&covered.file, &covered.id))
-        || test.spec.statements_of(&test.criterion).any(|(catalog, place)| {
-            let statement = &catalog.statements[place];
-            [&statement.id, &statement.of].into_iter().chain(&statement.alias).any(|name| is_it(&catalog.path, name))
-        })
+    let alias = |covered| test.spec.definition(covered)?.alias.as_deref();
+    test.criterion.covers.iter().any(|covered| {
+        is_it(&covered.file, &covered.id) || alias(covered).is_some_and(|alias| is_it(&covered.file, alias))
+    }) || test.spec.statements_of(&test.criterion).any(|(catalog, place)| {
+        let statement = &catalog.statements[place];
+        [&statement.id, &statement.of].into_iter().chain(&statement.alias).any(|name| is_it(&catalog.path, name))
+    })
 }
 
 fn is_wanted(wanted: &Wanted, test: &Test) -> bool {

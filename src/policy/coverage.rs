@@ -1,6 +1,6 @@
 //! Which criteria cover each id and statement, across the specs of one root.
 
-use crate::model::{Catalog, Criterion, Definition, IdRef, Kind, Spec, Statement};
+use crate::model::{Catalog, Criterion, Definition, IdRef, Kind, Spec, Statement, claimants};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -77,7 +77,14 @@ impl Coverage {
 
     /// Whether several files define an id or a statement, so that its name alone names none of them.
     pub fn is_ambiguous(&self, id: &str) -> bool {
-        self.catalogs.values().filter(|catalog| catalog.has(id)).nth(1).is_some()
+        claimants(self.catalogs.values().map(Arc::as_ref), id).len() > 1
+    }
+
+    /// Whether a name with no path can mean only what it means in this file.
+    pub fn is_only_in(&self, id: &str, file: &str) -> bool {
+        let files = claimants(self.catalogs.values().map(Arc::as_ref), id);
+        let is_outranked = || self.catalogs.get(file).is_some_and(|own| own.claim(id).is_some());
+        files.len() <= 1 && files.iter().all(|only| only.path == file || !is_outranked())
     }
 
     /// Whether an invalid spec may hold further criteria for this file.

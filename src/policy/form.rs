@@ -61,7 +61,7 @@ impl CriterionForm {
             id: criterion.id.clone(),
             text: criterion.text.clone(),
             check: criterion.check.name().to_owned(),
-            covers: criterion.covers.iter().map(name_of).collect(),
+            covers: criterion.shift.recorded(&criterion.covers).map(name_of).collect(),
             supports: criterion.supports.iter().map(|each| support(each)).collect(),
             cases: criterion.cases.iter().map(|case| case.variables.iter().cloned().collect()).collect(),
             line: criterion.line(),
@@ -134,8 +134,8 @@ pub fn fingerprint(test: &Test) -> String {
 pub fn requirements_digest(test: &Test) -> String {
     let mut words: Vec<_> = test
         .criterion
-        .covers
-        .iter()
+        .shift
+        .recorded(&test.criterion.covers)
         .filter_map(|id| {
             test.spec
                 .definition(id)

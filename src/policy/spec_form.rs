@@ -2,7 +2,7 @@
 
 use super::form::{CriterionForm, digest_of, name_of, name_of_statement};
 use crate::model::text::{substitute, tidy};
-use crate::model::{Cargo, Globs, Settings, Spec, id_key};
+use crate::model::{Cargo, Globs, IdRef, Settings, Spec, id_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -90,7 +90,22 @@ fn statements(spec: &Spec, criteria: &[CriterionForm]) -> Vec<StatementForm> {
             }
         }
     }
+    forms.extend(unrecorded_places(spec, criteria));
     forms
+}
+
+/// The ids that criteria stand under without their forms saying so. They are followed as statements are.
+fn unrecorded_places(spec: &Spec, criteria: &[CriterionForm]) -> impl Iterator<Item = StatementForm> {
+    let mut holds: BTreeMap<&IdRef, Vec<String>> = BTreeMap::new();
+    for (criterion, form) in spec.criteria.iter().zip(criteria) {
+        criterion.shift.gained.iter().for_each(|id| holds.entry(id).or_default().push(form.subject()));
+    }
+    holds.into_iter().map(|(IdRef { file, id }, holds)| StatementForm {
+        file: file.clone(),
+        id: id.clone(),
+        holds,
+        ..StatementForm::default()
+    })
 }
 
 /// How a criterion's form spells each id and statement that a spec answers for.
@@ -146,15 +161,17 @@ impl SpecForm {
         form.own_lists.clone_from(&spec.settings.own_lists);
         form.settings.extend(spec.risky_file().map(|_| ("risk".to_owned(), "high".into())));
         form.settings.extend(is_discovered.then(|| ("discovery".to_owned(), "finds it".into())));
-        let cited: BTreeSet<_> = spec.criteria.iter().flat_map(|criterion| &criterion.covers).collect();
+        let cited: BTreeSet<_> =
+            spec.criteria.iter().flat_map(|each| each.covers.iter().chain(&each.shift.lost)).collect();
         for catalog in spec.catalogs().chain(&spec.cited) {
             for definition in &catalog.definitions {
                 let id = catalog.id_of(definition);
                 let kind = if spec.answers_for(&id) { spec.kind_of(definition).name() } else { "other" };
                 // Tasks and notes come and go, and ask for nothing.
                 if kind != "other" || cited.contains(&id) {
+                    let children = definition.children.iter().map(|child| &catalog.definitions[*child]);
                     let children =
-                        definition.children.iter().map(|child| id_key(&catalog.definitions[*child].id)).collect();
+                        children.filter(|child| !child.is_newer_form).map(|child| id_key(&child.id)).collect();
                     let (text, details) = (definition.text.clone(), definition.further_words());
                     form.ids.insert(
                         name_of(&id),

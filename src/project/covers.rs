@@ -1,7 +1,9 @@
 //! Resolves the ids and statements that a spec names, in itself, its `sources` and other files.
 
 use crate::model::text::{nearest, tidy};
-use crate::model::{Catalog, Code, Diagnostic, Globs, IdRef, Spec, StatementRef, id_key, id_prefix, split_path};
+use crate::model::{
+    Catalog, Code, Diagnostic, Globs, IdRef, Spec, StatementRef, claimants, id_key, id_prefix, split_path,
+};
 use crate::sys::files::relative;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -62,6 +64,7 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
         drop(criterion);
         for Named { id, statement } in found {
             let criterion = Arc::make_mut(&mut spec.criteria[index]);
+            criterion.shift.gained.retain(|gained| Some(gained) != id.as_ref());
             criterion.covers.extend(id.filter(|id| !criterion.covers.contains(id)));
             criterion.named_statements.extend(statement.filter(|each| !criterion.named_statements.contains(each)));
         }
@@ -133,13 +136,11 @@ fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line:
         }
         None => spec.catalogs().cloned().collect(),
     };
-    let mut found = ids_in(&places, id);
-    if found.is_empty() {
-        found = statements_in(&places, id);
+    let mut files = claimants(places.iter().map(Arc::as_ref), id);
+    if files.first().is_some_and(|first| first.path == spec.path) {
+        files.truncate(1);
     }
-    if found.first().is_some_and(|(place, ..)| place.path == spec.path) {
-        found.retain(|(place, ..)| place.path == spec.path);
-    }
+    let found: Vec<Match<'_>> = files.into_iter().flat_map(|file| matches_in(file, id)).collect();
     let (code, message, hint) = match found.as_slice() {
         [(_, _, only)] => return Ok(only.clone()),
         [] => (Code::UnknownId, format!("`{name}` is not defined"), hint_for_unknown(&places, id)),
@@ -164,27 +165,21 @@ fn find(spec: &mut Spec, project: &dyn Sources, folder: &Path, name: &str, line:
 /// A file that knows a name, how it spells the name, and what that stands for.
 type Match<'a> = (&'a Catalog, &'a str, Named);
 
-fn ids_in<'a>(places: &'a [Arc<Catalog>], id: &str) -> Vec<Match<'a>> {
-    let found = places.iter().filter_map(|place| Some((&**place, place.find(id)?)));
-    found
-        .map(|(place, each)| (place, each.id.as_str(), Named { id: Some(place.id_of(each)), statement: None }))
-        .collect()
-}
-
-fn statements_in<'a>(places: &'a [Arc<Catalog>], name: &str) -> Vec<Match<'a>> {
-    let mut found = Vec::new();
-    for place in places {
-        // An alias that is unique may still stand for a name that is not.
-        let same = match place.find_statements(name) {
-            [only] => place.find_statements(&place.statements[*only].id),
-            others => others,
-        };
-        for statement in same.iter().map(|index| &place.statements[*index]) {
-            let id = place.parent_of(statement).map(|parent| place.id_of(parent));
-            found.push((&**place, statement.id.as_str(), Named { id, statement: Some(place.name_of(statement)) }));
-        }
+fn matches_in<'a>(file: &'a Catalog, name: &str) -> Vec<Match<'a>> {
+    if let Some(definition) = file.find(name) {
+        return vec![(file, &definition.id, Named { id: Some(file.id_of(definition)), statement: None })];
     }
-    found
+    // An alias that is unique may still stand for a name that is not.
+    let places = match file.find_statements(name) {
+        [only] => file.find_statements(&file.statements[*only].id),
+        others => others,
+    };
+    let as_match = |place: &usize| {
+        let statement = &file.statements[*place];
+        let id = file.parent_of(statement).map(|parent| file.id_of(parent));
+        (file, statement.id.as_str(), Named { id, statement: Some(file.name_of(statement)) })
+    };
+    places.iter().map(as_match).collect()
 }
 
 fn hint_for_unknown(places: &[Arc<Catalog>], name: &str) -> String {

@@ -38,7 +38,11 @@ fn a_statement_is_due_by_policy_by_a_named_sibling_or_by_delivery() {
         ("", "covers=1.2", "Requirement-1/1 Requirement-2"),
         ("", "covers=prd.md::requirement-1/2", "Requirement-1/1 Requirement-2"),
         ("", "covers=prd.md#Requirement-1/2", "Requirement-1/1 Requirement-2"),
-        ("", "covers=1.1,1.2,2.1 level=should", "Requirement-1 Requirement-1/1 Requirement-1/2 Requirement-2 Requirement-2/1"),
+        (
+            "",
+            "covers=1.1,1.2,2.1 level=should",
+            "Requirement-1 Requirement-1/1 Requirement-1/2 Requirement-2 Requirement-2/1",
+        ),
         (all, "covers=Requirement-1,2.1", "Requirement-1/1 Requirement-1/2"),
         ("delivers: [Requirement-1/2]", "covers=Requirement-1", "Requirement-1/2"),
         ("delivers: [Requirement-1/2]", "covers=1.2", ""),
@@ -64,12 +68,13 @@ fn an_unknown_statement_is_an_error_that_names_the_nearest() {
 
 #[test]
 fn only_what_was_checked_in_full_is_verified() {
+    let elsewhere = if cfg!(target_os = "macos") { "covers=1.2 os=linux" } else { "covers=1.2 os=macos" };
     let cases = [
         ("covers=1.2", PASSES, [1, 2]),
         ("covers=1.2", FAILS, [0, 1]),
         ("covers=1.2", "true", [0, 1]),
         ("covers=1.2 pending", PASSES, [0, 1]),
-        ("covers=1.2 os=windows", PASSES, [0, 1]),
+        (elsewhere, PASSES, [0, 1]),
         ("covers=1.2 level=could", PASSES, [0, 1]),
         ("covers=Requirement-1", PASSES, [0, 1]),
     ];
@@ -94,7 +99,8 @@ fn a_run_that_leaves_a_criterion_out_does_not_verify_what_it_covers() {
 #[test]
 fn one_case_of_several_verifies_nothing() {
     let project = project("", &[]);
-    project.write("a.md", spec("", &[]) + &yaml("id: rows\ncovers: '2.1'\nrun: test -f prd.md\ncases: [{n: 1}, {n: 2}]"));
+    project
+        .write("a.md", spec("", &[]) + &yaml("id: rows\ncovers: '2.1'\nrun: test -f prd.md\ncases: [{n: 1}, {n: 2}]"));
     let whole = project.json(&["a.md"]);
     assert_eq!(verified(&whole), [1, 1]);
     assert_eq!(verified(&project.json(&[&whole.each("name")[0]])), [0, 0]);

@@ -1,7 +1,7 @@
 //! Finds each spec's baseline, and the changes since then.
 
 use super::base::{Base, subjects_in_history};
-use crate::model::{Change, Class, Result, Spec};
+use crate::model::{Change, Class, Result, Spec, id_key};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;
 use crate::policy::spec_form::{SpecForm, subject};
@@ -105,7 +105,10 @@ impl<'a> Baselines<'a> {
     /// Whether some baseline of a spec has a criterion for one of these ids.
     pub fn has_covered(&self, path: &str, ids: &BTreeSet<String>) -> bool {
         let covers = |form: &SpecForm| {
-            form.path == path && form.criteria.iter().flat_map(|criterion| &criterion.covers).any(|id| ids.contains(id))
+            let mut stood_in = form.statements.iter().filter(|each| !each.holds.is_empty());
+            form.path == path
+                && (form.criteria.iter().flat_map(|criterion| &criterion.covers).any(|id| ids.contains(id))
+                    || stood_in.any(|each| ids.contains(&format!("{}::{}", each.file, id_key(&each.id)))))
         };
         self.approvals().any(|(_, approval)| covers(&approval.form))
             || self.pinned().any(covers)

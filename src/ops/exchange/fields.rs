@@ -81,6 +81,9 @@ pub fn of(criterion: &Criterion, spec: &Spec, name_of: &dyn Fn(&str) -> String) 
         }
     }
     fields
+        .losses
+        .extend(criterion.named_statements.iter().map(|each| format!("that it covers {} is left out", each.id)));
+    fields
 }
 
 /// The parser reads `75` as a fraction.

@@ -1,22 +1,27 @@
 //! `suggest`: a refinement of a criterion, which someone must decide on before the gate accepts.
 
-use crate::model::{Error, Globs, Result};
+use crate::model::{Error, Globs, Result, claimants};
 use crate::ops::actor::{Actor, masked, substantial};
 use crate::ops::baseline::base::project_at;
 use crate::plan::{History, Snapshots};
+use crate::policy::form::name_of_statement;
 use crate::policy::form::{CriterionForm, digest_of};
+use crate::policy::spec_form::{IdForm, duty_names};
 use crate::project::{Project, Workspace};
 use crate::store::{Act, Decision, Entry, Reach, Suggestion};
 use crate::tools::git::Git;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A digest of what a spec asks, with the criteria elsewhere that cover its ids. No idle edit changes it, nor does `done`.
 fn asked_by(project: &Arc<Project>, path: &str) -> String {
     let (mut form, spec) = (Snapshots::new(project, false).at(path), project.spec(&project.location_of(path)));
     let others = project.all_specs().unwrap_or_default().iter().filter(|other| other.path != path);
-    let covering = others
-        .flat_map(|other| &other.criteria)
-        .filter(|criterion| criterion.covers.iter().any(|id| spec.answers_for(id)));
+    let duties: BTreeSet<String> = duty_names(&spec).collect();
+    let covering = others.flat_map(|other| &other.criteria).filter(|criterion| {
+        criterion.shift.recorded(&criterion.covers).any(|id| spec.answers_for(id))
+            || criterion.named_statements.iter().any(|each| duties.contains(&name_of_statement(each)))
+    });
     let essence = |mut criterion: CriterionForm| {
         criterion.keys.retain(|key, _| !matches!(key.as_str(), "pending" | "tags"));
         criterion.subject()
@@ -27,6 +32,12 @@ fn asked_by(project: &Arc<Project>, path: &str) -> String {
     let protected = Globs::checked(&form.list("protect"));
     form.files.retain(|file, _| !protected.matches(file));
     form.settings.retain(|key, _| spec.settings.own_lines.contains_key(key.split('.').next().unwrap_or(key)));
+    // Older suggestions hold a digest without the ids in newer forms, and without statements that nothing asks for.
+    let is_newer =
+        |id: &IdForm| spec.catalogs().filter_map(|catalog| catalog.find(&id.id)).all(|each| each.is_newer_form);
+    let is_cited = |id: &IdForm| spec.cited.iter().any(|catalog| catalog.find(&id.id).is_some());
+    form.ids.retain(|_, id| !is_newer(id) || is_cited(id));
+    criteria.extend(form.statements.iter().filter(|each| each.due || each.named).map(|each| each.text.clone()));
     digest_of(&(criteria, form.ids, form.files, form.settings))
 }
 
@@ -71,7 +82,11 @@ pub fn file(workspace: &Workspace, target: &str, text: &str, actor: &Actor) -> R
         .rsplit_once("::")
         .ok_or_else(|| Error::Usage(format!("name a criterion or an id as PATH::ID, not `{target}`")))?;
     let defined = workspace.load(&workspace.locate(path)).ok().and_then(|(project, spec)| {
-        Some((spec.catalogs().find_map(|catalog| catalog.find(id))?.id.clone(), project, spec.clone()))
+        let name = claimants(spec.catalogs().map(Arc::as_ref), id).first().and_then(|catalog| {
+            let statement = || catalog.find_statements(id).first().map(|place| &catalog.statements[*place].id);
+            catalog.find(id).map(|definition| &definition.id).or_else(statement).cloned()
+        })?;
+        Some((name, project, spec))
     });
     let (id, project, spec) = match defined {
         Some(found) => found,

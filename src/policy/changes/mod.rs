@@ -33,6 +33,13 @@ pub fn compare(old: &SpecForm, new: &SpecForm) -> Vec<Change> {
     comparison.changes
 }
 
+/// The words of a paragraph keep a box such as `[/]`, since digests are made of them. To tick it changes nothing.
+fn unboxed(paragraph: &str) -> &str {
+    crate::parse::checkbox(paragraph)
+        .filter(|(length, _)| paragraph[*length..].starts_with(' '))
+        .map_or(paragraph, |(length, _)| paragraph[length..].trim_start())
+}
+
 impl Comparison<'_> {
     fn push(&mut self, name: String, reasons: Reasons, sides: [Option<(String, String)>; 2], line: Option<usize>) {
         let Some(class) = reasons.iter().map(|(class, _)| *class).max() else { return };
@@ -128,10 +135,12 @@ impl Comparison<'_> {
             }
             if let (Some(before), Some(after)) = (before, after) {
                 let has_moved = |paragraph: &String| is_lead(&old_texts, paragraph) && is_lead(&new_texts, paragraph);
+                let [had, has] =
+                    [before, after].map(|id| id.details.iter().map(|each| unboxed(each)).collect::<BTreeSet<_>>());
                 let has_lost =
-                    before.details.iter().any(|paragraph| !after.details.contains(paragraph) && !has_moved(paragraph));
+                    before.details.iter().any(|paragraph| !has.contains(unboxed(paragraph)) && !has_moved(paragraph));
                 let has_gained = after.details.iter().any(|paragraph| {
-                    !before.details.contains(paragraph) && !has_moved(paragraph) && !is_lead(&added_texts, paragraph)
+                    !had.contains(unboxed(paragraph)) && !has_moved(paragraph) && !is_lead(&added_texts, paragraph)
                 });
                 // A further link takes nothing away, and the text of a new criterion may hold one.
                 let has_lost_link = before.links.iter().any(|link| !after.links.contains(link));

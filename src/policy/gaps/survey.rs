@@ -2,7 +2,7 @@
 
 use crate::model::text::{clip, tidy};
 use crate::model::{
-    Catalog, Code, Criterion, Definition, Gap, SETTINGS_FILE, Spec, Statement, Waiver, id_key, split_path,
+    Catalog, Code, Criterion, Definition, Gap, SETTINGS_FILE, Spec, Statement, Waiver, claimants, id_key, split_path,
 };
 use crate::policy::coverage::{Cover, Coverage};
 use crate::policy::need::{Need, is_optional};
@@ -150,20 +150,23 @@ impl Survey<'_> {
     }
 
     fn waiver(&self, rule: Code, of: &str, file: &str) -> Option<usize> {
+        self.spec.settings.waivers.first()?;
         // A criterion is often named after its requirement, whose waiver is not about it.
         let is_namesake =
             matches!(rule, Code::UnanchoredJudge | Code::UnknownRoute) && self.spec.own.find(of).is_some();
+        let catalog = self.spec.duty_catalogs().find(|catalog| catalog.path == file);
+        let alias = catalog.and_then(|catalog| catalog.find(of)?.alias.as_deref());
         let applies = |waiver: &Waiver| {
             let (is_for_judge, target) =
                 waiver.of.strip_prefix("judged ").map_or((false, waiver.of.as_str()), |id| (true, id.trim()));
             let (path, id) = split_path(target);
             let folder = Path::new(&waiver.file).parent().unwrap_or(Path::new(""));
-            id_key(id) == id_key(of)
+            (id_key(id) == id_key(of) || alias.is_some_and(|alias| id_key(id) == id_key(alias)))
                 && (!is_for_judge || rule == Code::Unjudged)
                 && !waiver.has_expired(&self.surroundings.today)
                 && match path {
                     Some(path) => tidy(&folder.join(path)) == Path::new(file),
-                    None if waiver.file == SETTINGS_FILE => !self.coverage.is_ambiguous(id),
+                    None if waiver.file == SETTINGS_FILE => self.coverage.is_only_in(id, file),
                     None => self.is_plain(id, file),
                 }
         };
@@ -172,7 +175,11 @@ impl Survey<'_> {
 
     /// Whether this spec means the id in this file when it gives no path.
     fn is_plain(&self, id: &str, file: &str) -> bool {
-        file == self.spec.path || self.spec.catalogs().all(|each| each.path == file || !each.has(id))
+        let files = claimants(self.spec.catalogs().map(Arc::as_ref), id);
+        match file == self.spec.path {
+            true => self.spec.own.claim(id).is_none() || files.first().is_some_and(|first| first.path == file),
+            false => files.iter().all(|each| each.path == file),
+        }
     }
 }
 

@@ -188,7 +188,7 @@ fn filling_an_empty_block_is_tighter_unless_it_then_counts_for_less() {
         (fence("sh setup", "./prepare") + &fence("console criterion", "$ ./app\na"), TIGHTER),
         (sh_with("pending", "./app"), TIGHTER),
         (sh_with("level=could", "./app"), "loosened loosened"),
-        (sh_with("os=windows", "./app"), "loosened loosened"),
+        (sh_with("os=macos", "./app"), "loosened loosened"),
     ];
     let empty = format!("{ANCHOR}{}", yaml("pending: true"));
     for (filled, expected) in cases {
