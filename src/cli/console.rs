@@ -33,6 +33,7 @@ impl Console {
             current: std::env::current_dir().unwrap_or_default(),
             is_quiet: flags.quiet,
             is_verbose: flags.verbose,
+            has_own_lead: false,
         };
         let error_view = View { has_colour: has_colour(AutoStream::choice(&io::stderr())), ..view.clone() };
         Self {

@@ -3,7 +3,7 @@
 use super::{large, size};
 use crate::model::{Diagnostic, Error, Report};
 use crate::report::style::View;
-use crate::report::{diagnostics, json};
+use crate::report::{diagnostics, json, verified};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::Value;
 
@@ -46,7 +46,8 @@ impl Answer {
             let body = size::without_middle(self.brief.as_deref().unwrap_or(&text).trim(), LONGEST_TEXT);
             text = format!("{}\n{body}", opening(&report, (body != text).then_some(advice)));
         }
-        let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+        let lead = verified::words(&self.report).map(|words| words + ".\n\n").unwrap_or_default();
+        let mut result = CallToolResult::success(vec![ContentBlock::text(lead + &text)]);
         result.structured_content = Some(report);
         result.is_error = Some(self.is_refusal);
         result

@@ -26,7 +26,7 @@ pub struct Call {
 
 /// Does one call. It reads the project afresh, since the agent edits it between calls.
 pub fn answer(work: Work, given: JsonObject, cancel: Cancel, observe: Observer<'_>) -> Answer {
-    let view = View { current: std::env::current_dir().unwrap_or_default(), ..View::default() };
+    let view = View { current: std::env::current_dir().unwrap_or_default(), has_own_lead: true, ..View::default() };
     let answer = Workspace::on_disk(Path::new("."))
         .and_then(|workspace| work(&Call { workspace, view: view.clone(), cancel: cancel.clone() }, given, observe))
         .unwrap_or_else(|error| Answer::of_error(error, &view));
@@ -40,13 +40,8 @@ impl Call {
     }
 
     fn show(&self, report: Report, for_people: fn(&Report, &View) -> String) -> Answer {
-        let text = self.text(&report, for_people);
+        let text = for_people(&report, &self.view);
         Answer::new(report, text)
-    }
-
-    fn text(&self, report: &Report, for_people: fn(&Report, &View) -> String) -> String {
-        let text = for_people(report, &self.view);
-        report::goal::doubts(report, &text, &self.view).iter().fold(text, |text, doubt| text + doubt + "\n")
     }
 
     fn show_records(&self, entries: &[Entry], lines: &[String]) -> Answer {
@@ -77,7 +72,7 @@ pub fn run(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answ
     let request = Request { arguments: paths, filter, only_failed: failed, records: record, ..Request::default() };
     let options = Options { fail_fast, keep, ..call.options(jobs) };
     let report = ops::run(&call.workspace, &request, options, observe)?;
-    Ok(Answer { brief: Some(call.text(&report, human::ending)), ..call.show(report, human::render) })
+    Ok(Answer { brief: Some(human::ending(&report, &call.view)), ..call.show(report, human::render) })
 }
 
 pub fn gate(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answer> {

@@ -30,7 +30,8 @@ fn urgency(list: &str, entry: &Value) -> Urgency {
             _ => Urgency::Routine,
         },
         "diagnostics" if entry["severity"] == "error" => Urgency::Wrong,
-        "ids" if entry["due"] == true && entry["covered"] == false => Urgency::Notable,
+        "statements" if entry["standing"] == "failing" => Urgency::Notable,
+        "ids" | "statements" if entry["due"] == true && entry["covered"] == false => Urgency::Notable,
         "diagnostics" | "notes" | "waivers" | "changes" => Urgency::Notable,
         _ => Urgency::Routine,
     }

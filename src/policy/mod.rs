@@ -18,3 +18,4 @@ mod tests;
 
 pub use checks::{can_fail, doubt_of, reads, takes_anything};
 pub use coverage::{Cover, Coverage};
+pub use doubts::weigh as weigh_doubts;

@@ -1,7 +1,7 @@
 //! The gate's verdict, `status` and `log`, for people.
 
 use super::style::{BOLD, CYAN, DIM, GREEN, RED, STALE_SIGN, View, YELLOW, colour_of};
-use super::{human, listing};
+use super::{human, listing, verified};
 use crate::model::text::count;
 use crate::model::{Class, Completion, Fix, Gate, Outcome, Report, Verdict};
 use std::fmt::Write;
@@ -35,8 +35,10 @@ pub fn ending(report: &Report, view: &View) -> String {
     let notes: String =
         gate.notes.iter().filter(|note| !is_routine(note)).map(|note| view.paint(DIM, note) + "\n").collect();
     text.extend((!notes.is_empty()).then(|| format!("\n{notes}")));
-    let counts = human::counts(&report.outcomes, view);
-    let _ = writeln!(text, "\n{}{}{counts}", headline(gate, view), if counts.is_empty() { "" } else { "  " });
+    let bare = verified::bare_statements(report).filter(|_| !view.is_quiet);
+    text.extend(bare.map(|words| format!("\n{}\n", view.paint(YELLOW, &words))));
+    let (lead, counts) = (verified::line(report, view), human::counts(&report.outcomes, view));
+    let _ = writeln!(text, "\n{lead}{}{}{counts}", headline(gate, view), if counts.is_empty() { "" } else { "  " });
     let specs: Vec<String> = report.specs.iter().map(|spec| view.plain(&view.path(&spec.location))).collect();
     let _ = match &gate.completion {
         Some(Completion::Earned) => writeln!(text, "{} {}", view.paint(GREEN.bold(), "Done:"), specs.join(", ")),
@@ -95,7 +97,9 @@ pub fn status(report: &Report, view: &View) -> String {
     if report.outcomes.iter().any(|outcome| outcome.not_run || outcome.is_stale_pass()) {
         summary += &view.paint(DIM, "; `specrun --record` keeps results");
     }
-    format!("{}{}\n{summary}\n", listing::tree(report, view, &describe), human::notices(report, view))
+    let lead = verified::line(report, view);
+    let gap = if lead.is_empty() { "" } else { "\n" };
+    format!("{lead}{gap}{}{}\n{summary}\n", listing::tree(report, view, &describe), human::notices(report, view))
 }
 
 pub fn log(report: &Report, view: &View) -> String {

@@ -2,6 +2,7 @@
 
 use super::remarks::{self, Remark};
 use super::style::View;
+use super::verified;
 use crate::model::text::{clip, visible};
 use crate::model::{Report, Severity};
 
@@ -33,7 +34,8 @@ fn annotation(remark: &Remark, view: &View) -> String {
 }
 
 pub fn render(report: &Report, view: &View) -> String {
-    remarks::all(report, view).iter().map(|remark| annotation(remark, view)).collect::<String>()
+    verified::words(report).map(|words| format!("::notice title=specrun::{words}\n")).unwrap_or_default()
+        + &remarks::all(report, view).iter().map(|remark| annotation(remark, view)).collect::<String>()
         + &remarks::summary(report, view)
         + "\n"
 }

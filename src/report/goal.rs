@@ -1,9 +1,9 @@
 //! A goal in words: for a person, and for the agent that is held to it.
 
 use super::style::{BOLD, DIM, View};
-use super::{failure, gate, human};
+use super::{doubts, failure, gate, human, verified};
 use crate::model::text::{clip, count, quote};
-use crate::model::{Diagnostic, Doubt, GoalView, Report, Test};
+use crate::model::{Diagnostic, GoalView, Report};
 use std::fmt::Write;
 
 /// Hosts cut a longer answer, or move it to a file.
@@ -42,17 +42,9 @@ fn fitted(opening: &str, objective: &str, parts: Vec<String>, closing: &str) -> 
     text + &if omitted > 0 { format!("… and {omitted} more.\n") } else { String::new() } + "\n" + closing
 }
 
-/// Each doubt with its line and its cure, unless the text that is `shown` has it already.
-pub fn doubts(report: &Report, shown: &str, view: &View) -> Vec<String> {
-    let all = report.results().flat_map(|(test, outcome)| outcome.doubts.iter().map(move |doubt| (test, doubt)));
-    let describe = |(test, doubt): (&Test, &Doubt)| {
-        let place = view.place(&test.spec.location, doubt.line);
-        let (message, hint) = (view.plain(&doubt.message), view.plain(&doubt.hint));
-        let is_shown = shown.contains(&message) && shown.contains(&hint);
-        let (name, code) = (view.plain(&test.name), doubt.code.name());
-        (!is_shown).then(|| format!("{name} passed with a doubt ({code}, {place}): {message}\n  {hint}"))
-    };
-    all.filter_map(describe).collect()
+/// What is verified, before the rest.
+fn led(report: &Report, parts: impl IntoIterator<Item = String>) -> Vec<String> {
+    verified::words(report).map(|words| words + ".").into_iter().chain(parts).collect()
 }
 
 pub fn revise(objective: &str, report: &Report, view: &View) -> String {
@@ -67,8 +59,8 @@ pub fn revise(objective: &str, report: &Report, view: &View) -> String {
     parts.extend(failures.map(|(test, outcome)| {
         format!("\n{}\n{}", test.name, failure::indented(&failure::details(test, outcome, view), "  ").trim_end())
     }));
-    parts.extend(doubts(report, &parts.concat(), view));
-    fitted("The pinned goal is not met yet:", objective, parts, RULE)
+    parts.extend(doubts::beside_fixes(report, view));
+    fitted("The pinned goal is not met yet:", objective, led(report, parts), RULE)
 }
 
 pub fn trouble(objective: &str, problems: &[Diagnostic], view: &View) -> String {
@@ -94,18 +86,12 @@ pub fn reminder(goal: &GoalView) -> String {
 
 /// What a person should know of a verdict, beside what is left to do.
 pub fn remarks(report: &Report, view: &View) -> Vec<String> {
-    let doubts = doubts(report, "", view);
-    // With a goal there always is a baseline, and a doubt is told in full below.
-    let is_doubt =
-        |note: &str| report.outcomes.iter().flat_map(|each| &each.doubts).any(|doubt| note.contains(&doubt.message));
-    let notes = report
-        .gate
-        .iter()
-        .flat_map(|gate| &gate.notes)
-        .filter(|note| !note.starts_with("Baseline:") && !is_doubt(note));
+    // With a goal there always is a baseline.
+    let notes = doubts::other_notes(report).filter(|note| !note.starts_with("Baseline:"));
     let waivers =
         report.waivers.iter().map(|waiver| format!("{} is waived by {}: {}", waiver.of, waiver.by, waiver.reason));
-    notes.cloned().chain(waivers).map(|line| view.plain(&line)).chain(doubts).collect()
+    let lines = notes.cloned().chain(verified::bare_statements(report)).chain(waivers);
+    lines.map(|line| view.plain(&line)).chain(doubts::beside_fixes(report, view)).collect()
 }
 
 pub fn met(objective: &str, remarks: Vec<String>, report: &Report, view: &View) -> String {
@@ -117,12 +103,12 @@ pub fn met(objective: &str, remarks: Vec<String>, report: &Report, view: &View) 
         .collect();
     let command = format!("`specrun done {}` marks it as done.", clip(&specs.join(" "), 1000));
     let closing = if specs.is_empty() { "The goal is closed." } else { &command };
-    fitted("specrun: the goal is met:", &view.plain(objective), remarks, closing).replace("\n\n\n", "\n")
+    fitted("specrun: the goal is met:", &view.plain(objective), led(report, remarks), closing).replace("\n\n\n", "\n")
 }
 
 pub fn blocked(objective: &str, report: &Report, view: &View) -> String {
     let fixes = report.gate.iter().flat_map(|gate| &gate.fixes).map(|fix| view.plain(&fix.message));
-    released(objective, fixes.chain(remarks(report, view)).collect(), view)
+    released(objective, led(report, fixes.chain(remarks(report, view))), view)
 }
 
 pub fn stuck(objective: &str, problems: &[Diagnostic], view: &View) -> String {

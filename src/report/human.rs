@@ -1,9 +1,9 @@
 //! The report for people: results under their requirement, then each failure, then the counts.
 
 use super::style::{BOLD, DIM, View, YELLOW, colour_of};
-use super::{diagnostics, doubts, failure};
+use super::{diagnostics, doubts, failure, statements, verified};
 use crate::model::text::{clip, count, duration};
-use crate::model::{Definition, IdRef, Outcome, Partition, Report, Status, Test};
+use crate::model::{IdRef, Outcome, Partition, Report, Status, Test};
 use anstyle::Style;
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -189,23 +189,22 @@ pub fn ending(report: &Report, view: &View) -> String {
         ""
     };
     let time = view.paint(DIM, &format!("in {}{stopped}", duration(report.duration)));
-    let _ = writeln!(text, "\n{} {time}", counts(&report.outcomes, view));
+    let _ = writeln!(text, "\n{}{} {time}", verified::line(report, view), counts(&report.outcomes, view));
     if view.is_quiet { text.trim_start().to_owned() } else { text }
 }
 
 fn uncovered(report: &Report, view: &View) -> String {
-    let open: Vec<_> = report.ids.iter().filter(|id| id.lacks_criterion()).collect();
+    let open = statements::uncovered(report);
     if open.is_empty() {
         return String::new();
     }
     let mut text = format!("\n{}\n", view.paint(YELLOW, "No criterion yet:"));
-    for id in open.iter().take(if view.is_verbose { usize::MAX } else { MOST_UNCOVERED }) {
-        let Definition { id: name, text: words, line, .. } = id.definition();
-        let place = view.paint(DIM, &view.place(&id.catalog.location, *line));
+    for (name, words, file, line) in open.iter().take(if view.is_verbose { usize::MAX } else { MOST_UNCOVERED }) {
+        let place = view.paint(DIM, &view.place(file, *line));
         let _ = writeln!(text, "  {} {}  {place}", view.paint(BOLD, name), view.plain(&clip(words, WIDEST_TEXT)));
     }
     if open.len() > MOST_UNCOVERED && !view.is_verbose {
-        let rest: Vec<&str> = open[MOST_UNCOVERED..].iter().map(|id| id.definition().id.as_str()).collect();
+        let rest: Vec<&str> = open[MOST_UNCOVERED..].iter().map(|(name, ..)| *name).collect();
         let _ = writeln!(text, "  and {} more: {}", rest.len(), view.plain(&rest.join(", ")));
     }
     text

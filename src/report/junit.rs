@@ -1,8 +1,9 @@
 //! JUnit XML: a suite for each spec. What makes the exit code red without being a test is a failing case too, so that
 //! a reader of this file alone never sees green for it.
 
+use super::statements::Statements;
 use super::style::View;
-use super::{doubts, failure, remarks};
+use super::{doubts, failure, remarks, verified};
 use crate::model::text::visible;
 use crate::model::{Outcome, Report, Severity, Status, Test};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
@@ -47,12 +48,35 @@ fn waiver_property(waiver: &crate::model::Waiver) -> (String, String) {
     (xml(&format!("waiver of {}", waiver.of)), xml(&format!("{} (by {})", waiver.reason, waiver.by)))
 }
 
+/// The figures of the whole run. JUnit has properties only on a suite.
+fn summary_properties(report: &Report) -> Vec<(String, String)> {
+    let figures = verified::tallies(report).into_iter().flat_map(|(noun, tally)| {
+        [(format!("{noun}s.verified"), tally.verified.to_string()), (format!("{noun}s.total"), tally.total.to_string())]
+    });
+    verified::words(report).map(|words| ("summary".to_owned(), words)).into_iter().chain(figures).collect()
+}
+
+/// A case for each result, which names the statements that it covers.
+fn cases(report: &Report, view: &View) -> Vec<TestCase> {
+    let mut cases: Vec<TestCase> = report.results().map(|(test, outcome)| case(test, outcome, view)).collect();
+    let statements = Statements::new(report);
+    let mut covered: Vec<_> = statements.all().collect();
+    covered.sort_by_key(|each| (&each.entry.catalog.location, each.entry.index));
+    for (entry, index) in covered.iter().flat_map(|each| each.tests.iter().map(|index| (each.entry, *index))) {
+        if let Some(case) = cases.get_mut(index) {
+            case.add_property(("statement".to_owned(), xml(&entry.statement().id)));
+        }
+    }
+    cases
+}
+
 pub fn render(report: &Report, view: &View) -> String {
     let mut document = quick_junit::Report::new("specrun");
     let results: Vec<_> = report.results().collect();
+    let (mut cases, mut summary) = (cases(report, view).into_iter(), summary_properties(report));
     for own in results.chunk_by(|(a, _), (b, _)| a.spec.location == b.spec.location) {
         let (mut suite, spec) = (TestSuite::new(xml(&own[0].0.spec.path)), &own[0].0.spec);
-        suite.add_test_cases(own.iter().map(|(test, outcome)| case(test, outcome, view)));
+        suite.add_test_cases(cases.by_ref().take(own.len())).add_properties(std::mem::take(&mut summary));
         let waivers = report.waivers.iter().filter(|waiver| spec.settings.waivers.contains(waiver));
         suite.add_properties(waivers.map(waiver_property));
         suite.set_time(own.iter().map(|(_, outcome)| outcome.duration).sum());
@@ -75,7 +99,8 @@ pub fn render(report: &Report, view: &View) -> String {
         status.set_message(xml(&remark.message)).set_type(remark.rule);
         suite.add_test_case(TestCase::new(xml(&remark.title), status));
     }
-    // With no test, no spec has a suite to hold its waivers.
+    // With no test, no spec has a suite to hold its waivers and the summary.
+    suite.add_properties(summary);
     suite.add_properties(report.waivers.iter().filter(|_| results.is_empty()).map(waiver_property));
     document.add_test_suites((!suite.test_cases.is_empty() || !suite.properties.is_empty()).then_some(suite));
     document.set_time(report.duration).to_string().unwrap_or_default()

@@ -1,6 +1,7 @@
 //! Gaps, for people.
 
-use super::style::{BOLD, CYAN, DIM, GREEN, RED, View};
+use super::style::{BOLD, CYAN, DIM, GREEN, RED, View, YELLOW};
+use super::verified;
 use crate::model::text::count;
 use crate::model::{Gap, Report};
 use std::fmt::Write;
@@ -21,22 +22,27 @@ pub fn render(report: &Report, view: &View) -> String {
     let mut text =
         gaps.iter().map(|each| gap(each, view)).collect::<Vec<_>>().join(if view.is_quiet { "" } else { "\n" });
     text += &super::human::notices(report, view);
+    text.extend(verified::bare_statements(report).map(|words| format!("\n{}\n", view.paint(YELLOW, &words))));
+    let statements = report.statements.len();
+    let statements = if statements > 0 { format!(", {}", count(statements, "statement")) } else { String::new() };
     let scope = format!(
-        "in {}, {} and {}",
+        "in {}, {}{statements} and {}",
         count(report.specs.len(), "spec"),
         count(report.ids.len(), "id"),
         count(report.tests.len(), "criterion")
     );
+    let but = verified::reservation(report).map(|why| format!(", but {why}.")).unwrap_or_default();
     let _ = match gaps.first() {
         None if report.exit_code() != 0 => writeln!(
             text,
             "\n{}",
             view.paint(RED.bold(), "Mend the errors first: an invalid spec's gaps are not known.")
         ),
-        None if report.ids.is_empty() => writeln!(
+        None if report.ids.is_empty() && report.statements.is_empty() => writeln!(
             text,
-            "\nNo gaps {scope}. To have requirements checked, start each with an id, as in `- REQ-1: what it says`."
+            "\nNo gaps {scope}{but} To have requirements checked, start each with an id, as in `- REQ-1: what it says`."
         ),
+        None if !but.is_empty() => writeln!(text, "\n{}", view.paint(YELLOW, &format!("No gaps {scope}{but}"))),
         None => writeln!(text, "\n{} {}", view.paint(GREEN.bold(), "No gaps"), view.paint(DIM, &scope)),
         Some(first) => {
             let waiver = format!("waivers: [{{ of: {}, reason: WHY, by: NAME }}]", first.of);

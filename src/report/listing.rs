@@ -1,8 +1,10 @@
 //! `list` and `status` for people: each file's ids as a tree, with their criteria.
 
+use super::statements::{Covered, Statements};
 use super::style::{BOLD, DIM, View, YELLOW};
+use super::verified;
 use crate::model::text::{clip, count};
-use crate::model::{IdEntry, IdRef, Kind, Level, Report, Test};
+use crate::model::{IdEntry, IdRef, Kind, Level, Report, Standing, Test};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::Path;
@@ -20,11 +22,14 @@ struct Tree<'a> {
     /// The places of the tests that cover each id, other than through a heading further up.
     tests: HashMap<(&'a Path, &'a IdRef), Vec<usize>>,
     entries: HashMap<(&'a Path, usize), &'a IdEntry>,
+    statements: Statements<'a>,
     describe: &'a dyn Fn(usize, &Test) -> String,
 }
 
 pub fn render(report: &Report, view: &View) -> String {
-    let summary = format!("{}, {}", count(report.ids.len(), "id"), count(report.tests.len(), "criterion"));
+    let mut summary = format!("{}, {}", count(report.ids.len(), "id"), count(report.tests.len(), "criterion"));
+    summary
+        .extend((!report.statements.is_empty()).then(|| format!(", {}", count(report.statements.len(), "statement"))));
     tree(report, view, &|_, test| describe(test, view)) + &super::human::notices(report, view) + "\n" + &summary + "\n"
 }
 
@@ -48,12 +53,13 @@ pub fn describe(test: &Test, view: &View) -> String {
 
 pub fn tree(report: &Report, view: &View, describe: &dyn Fn(usize, &Test) -> String) -> String {
     let entries = report.ids.iter().map(|entry| ((entry.catalog.location.as_path(), entry.index), entry)).collect();
-    let mut tree = Tree { report, view, tests: HashMap::new(), entries, describe };
+    let mut tree = Tree { report, view, tests: HashMap::new(), entries, statements: Statements::new(report), describe };
+    let under_statements: HashSet<usize> = tree.statements.all().flat_map(|each| each.tests.iter().copied()).collect();
     let listed: HashSet<&Path> = report.ids.iter().map(|entry| entry.catalog.location.as_path()).collect();
     let mut loose: HashMap<&Path, Vec<usize>> = HashMap::new();
     for (index, test) in report.tests.iter().enumerate() {
         let covers = &test.criterion.covers;
-        let mut is_placed = false;
+        let mut is_placed = under_statements.contains(&index);
         for (id, catalog) in
             covers.iter().filter_map(|id| Some((id, test.spec.catalogs().find(|catalog| catalog.path == id.file)?)))
         {
@@ -78,6 +84,7 @@ pub fn tree(report: &Report, view: &View, describe: &dyn Fn(usize, &Test) -> Str
             .filter(|index| !inner.contains(index))
             .filter_map(|index| tree.id(file, index))
             .collect();
+        nodes.extend(tree.statements.under(file, None).iter().map(|each| tree.statement(each)));
         nodes.extend(loose.get(file).into_iter().flatten().map(|index| tree.test(*index)));
         if !nodes.is_empty() {
             let gap = if text.is_empty() { "" } else { "\n" };
@@ -88,12 +95,39 @@ pub fn tree(report: &Report, view: &View, describe: &dyn Fn(usize, &Test) -> Str
     text
 }
 
-impl Tree<'_> {
+impl<'a> Tree<'a> {
     fn test(&self, index: usize) -> Node {
         Node { label: (self.describe)(index, &self.report.tests[index]), children: Vec::new() }
     }
 
-    fn id(&self, file: &Path, index: usize) -> Option<Node> {
+    /// The names of criteria that stand in specs that were not asked for.
+    fn elsewhere(&self, names: &[String]) -> Vec<Node> {
+        names.iter().map(|name| Node { label: self.view.paint(DIM, name), children: Vec::new() }).collect()
+    }
+
+    fn standing(&self, standing: Standing) -> String {
+        match verified::has_results(self.report) {
+            true => format!("  {}", self.view.paint(verified::colour_of(standing), standing.name())),
+            false => String::new(),
+        }
+    }
+
+    fn statement(&self, Covered { entry, tests }: &Covered) -> Node {
+        let (statement, view) = (entry.statement(), self.view);
+        let remark = match (entry.criteria.is_empty(), entry.is_due) {
+            (true, true) => format!("  {}", view.paint(YELLOW, "no criterion")),
+            (true, false) => format!("  {}", view.paint(DIM, "no criterion of its own")),
+            (false, _) => self.standing(entry.standing),
+        };
+        let (name, words) = (view.paint(BOLD, &statement.id), view.plain(&clip(&statement.text, WIDEST_TEXT)));
+        let children = match tests.is_empty() {
+            true => self.elsewhere(&entry.criteria),
+            false => tests.iter().map(|test| self.test(*test)).collect(),
+        };
+        Node { label: format!("{name} {words}{remark}"), children }
+    }
+
+    fn id(&self, file: &'a Path, index: usize) -> Option<Node> {
         let (entry, view) = (self.entries.get(&(file, index))?, self.view);
         let (definition, id) = (entry.definition(), entry.catalog.id_of(entry.definition()));
         let mut label =
@@ -103,14 +137,20 @@ impl Tree<'_> {
         }
         if entry.lacks_criterion() {
             let _ = write!(label, "  {}", view.paint(YELLOW, "no criterion"));
+        } else if entry.kind == Kind::Requirement {
+            label += &self.standing(entry.standing);
         }
-        let mut children: Vec<Node> =
-            self.tests.get(&(file, &id)).into_iter().flatten().map(|test| self.test(*test)).collect();
-        if children.is_empty() && definition.children.is_empty() {
-            // They stand in specs that were not asked for.
-            children
-                .extend(entry.criteria.iter().map(|name| Node { label: view.paint(DIM, name), children: Vec::new() }));
+        let statements = self.statements.under(file, Some(index));
+        let below: HashSet<&usize> = statements.iter().flat_map(|each| &each.tests).collect();
+        let own = self.tests.get(&(file, &id)).into_iter().flatten().filter(|test| !below.contains(test));
+        let mut children: Vec<Node> = own.map(|test| self.test(*test)).collect();
+        if children.is_empty()
+            && definition.children.is_empty()
+            && statements.iter().all(|it| it.entry.criteria.is_empty())
+        {
+            children = self.elsewhere(&entry.criteria);
         }
+        children.extend(statements.iter().map(|each| self.statement(each)));
         children.extend(definition.children.iter().filter_map(|child| self.id(file, *child)));
         Some(Node { label, children })
     }

@@ -1,9 +1,9 @@
 //! Markdown for a pull request or a job summary: what is wrong first, and the rest folded away.
 
 use super::style::{STALE_SIGN, View, sign_of};
-use super::{failure, remarks};
+use super::{failure, remarks, statements, verified};
 use crate::model::text::{clip, count, squeeze, visible};
-use crate::model::{Class, Report, Severity};
+use crate::model::{Class, Report, Severity, Standing, StatementEntry};
 use std::fmt::Write;
 
 /// A comment on GitHub holds 65,536 characters.
@@ -44,8 +44,33 @@ fn add(page: &mut String, parts: impl Iterator<Item = String>, room: usize) {
     }
 }
 
+/// A table of the statements. Those that fail come first, so that they are the last to be left out.
+fn add_statements(page: &mut String, report: &Report) {
+    if report.statements.is_empty() {
+        return;
+    }
+    let title = count(report.statements.len(), "statement");
+    let _ = writeln!(
+        page,
+        "\n<details><summary>{title}</summary>\n\n| Status | Statement | What must be true |\n|---|---|---|"
+    );
+    let mut entries: Vec<&StatementEntry> = report.statements.iter().collect();
+    entries.sort_by_key(|entry| entry.standing != Standing::Failing);
+    let row = |entry: &StatementEntry| {
+        let status = match verified::has_results(report) {
+            true => entry.standing.name(),
+            false if entry.criteria.is_empty() => "no criterion",
+            false => "covered",
+        };
+        format!("| {status} | {} | {} |\n", text(&entry.statement().id), text(&entry.statement().text))
+    };
+    add(page, entries.into_iter().map(row), ROOM / 4);
+    page.push_str("\n</details>\n");
+}
+
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = format!("## specrun: {}\n\n", remarks::summary(report, view));
+    page.extend(verified::words(report).map(|words| format!("**{words}**\n\n")));
     if let Some(gate) = report.gate.as_ref().filter(|gate| gate.score.layers.len() > 1) {
         let layers: Vec<String> =
             gate.score.layers.iter().map(|(layer, score)| format!("{layer} {score:.3}")).collect();
@@ -79,8 +104,8 @@ pub fn render(report: &Report, view: &View) -> String {
         format!("- {}{by}: {}: {}\n", change.class.name(), text(&change.name), text(&change.message))
     };
     add(&mut page, approved.map(change), ROOM / 8);
-    let open = report.ids.iter().filter(|id| id.lacks_criterion() && report.gaps.is_none()).map(|id| id.definition());
-    add(&mut page, open.map(|id| format!("- no criterion: {} {}\n", text(&id.id), text(&id.text))), ROOM / 8);
+    let open = statements::uncovered(report).into_iter().filter(|_| report.gaps.is_none());
+    add(&mut page, open.map(|(id, words, ..)| format!("- no criterion: {} {}\n", text(id), text(words))), ROOM / 8);
 
     let failures = report.results().filter(|(_, outcome)| outcome.status.is_red()).map(|(test, outcome)| {
         let details = fenced(&failure::details(test, outcome, view).join("\n"));
@@ -88,6 +113,7 @@ pub fn render(report: &Report, view: &View) -> String {
     });
     add(&mut page, failures, ROOM / 2);
 
+    add_statements(&mut page, report);
     if !report.tests.is_empty() {
         let _ = writeln!(
             page,

@@ -31,4 +31,8 @@ mod remarks;
 pub mod sarif;
 #[cfg(feature = "cli")]
 pub mod schema;
+#[cfg(feature = "cli")]
+mod statements;
 pub mod style;
+#[cfg(feature = "cli")]
+pub mod verified;

@@ -1,7 +1,7 @@
 //! All that a report has to say about places in files, for the formats that are lists of such remarks.
 
-use super::failure;
 use super::style::View;
+use super::{failure, verified};
 use crate::model::Severity::{self, Error, Note, Warning};
 use crate::model::text::{count, squeeze};
 use crate::model::{Completion, Doubt, Outcome, Report, Test, Waiver};
@@ -108,6 +108,9 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     for note in report.gate.iter().flat_map(|gate| &gate.notes).chain(&report.notes) {
         add(Note, "note", "note", note.clone(), None);
     }
+    if let Some(words) = verified::bare_statements(report) {
+        add(Note, "note", "note", words, None);
+    }
     let not_run = report.outcomes.iter().filter(|outcome| outcome.not_run).count();
     if not_run > 0 && !report.is_retrospect {
         add(Error, "not-run", "not run", format!("the run stopped with {} not run", count(not_run, "criterion")), None);
@@ -139,6 +142,8 @@ pub fn summary(report: &Report, view: &View) -> String {
     parts.extend(report.gate.iter().filter_map(|gate| gate.score.total).map(|score| format!("score {score:.3}")));
     parts.push(super::human::counts(&report.outcomes, view));
     parts.extend(report.gaps.iter().map(|gaps| count(gaps.len(), "gap")));
+    let is_gapless = report.gate.is_none() && report.exit_code() == 0 && report.gaps.is_some();
+    parts.extend(verified::reservation(report).filter(|_| is_gapless).map(|why| format!("but {why}")));
     parts.retain(|part| !part.is_empty());
     let reads_red = match &report.gate {
         Some(gate) => gate.verdict.exit_code() != 0,

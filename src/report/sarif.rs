@@ -28,11 +28,14 @@ pub fn render(report: &Report, view: &View) -> String {
     };
     let rules: Value =
         rules.iter().map(|rule| json!({"id": rule, "shortDescription": {"text": rule.replace('-', " ")}})).collect();
-    let run = json!({
+    let mut run = json!({
         "tool": {"driver": {"name": "specrun", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
         "invocations": [{"executionSuccessful": !report.diagnostics.iter().any(|each| each.is_error() && each.file.is_empty())}],
         "results": remarks.iter().map(result).collect::<Value>(),
     });
+    if super::verified::words(report).is_some() {
+        run["properties"] = json!({"summary": super::json::summary(report.summary())});
+    }
     format!(
         "{:#}\n",
         json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})

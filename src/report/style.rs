@@ -25,6 +25,8 @@ pub struct View {
     pub current: PathBuf,
     pub is_quiet: bool,
     pub is_verbose: bool,
+    /// The reader is told what is verified before this text, which need not say it again.
+    pub has_own_lead: bool,
 }
 
 impl View {

@@ -4,6 +4,7 @@ mod document;
 mod evidence;
 mod matrix;
 mod page;
+mod progress;
 mod result;
 mod summary;
 mod text;

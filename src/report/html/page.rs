@@ -7,9 +7,10 @@ use serde_json::Value as Json;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 5] = [
     ("page.html", include_str!("page.html")),
     ("fence.html", include_str!("fence.html")),
+    ("matrix.html", include_str!("matrix.html")),
     ("parts.html", include_str!("parts.html")),
     ("findings.html", include_str!("findings.html")),
 ];

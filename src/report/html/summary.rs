@@ -1,15 +1,16 @@
 //! All that stands above the specs: the verdict, and what the command found.
 
 use super::page::Page;
+use super::progress;
 use super::result::{self, Badge, Tone};
 use crate::model::text::{count, duration};
 use crate::model::{Change, Class, Completion, Diagnostic, Fix, Gap, LogLine, Severity, Spec, Verdict, Waiver};
 use crate::report::gate::minute;
-use crate::report::human;
 use crate::report::style::View;
+use crate::report::{doubts, human, verified};
 use serde_json::{Value as Json, json};
 use similar::{ChangeTag, TextDiff};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 pub fn head(page: &Page, specs: &[&Spec]) -> Json {
@@ -18,12 +19,6 @@ pub fn head(page: &Page, specs: &[&Spec]) -> Json {
     (0..report.tests.len()).filter_map(|index| result::badge(page, index)).for_each(|badge| {
         *tally.entry(badge).or_default() += 1;
     });
-    let (total, mut before) = (tally.values().sum::<usize>() as f64, 0.0);
-    let share = |(badge, number): (&Badge, &usize)| {
-        let width = 100.0 * *number as f64 / total;
-        before += width;
-        json!({"badge": badge.json(), "number": number, "start": before - width, "width": width})
-    };
     let (tone, title, meaning) = headline(page, &tally);
     let score = report.gate.as_ref().map(|gate| &gate.score);
     let layer =
@@ -44,7 +39,9 @@ pub fn head(page: &Page, specs: &[&Spec]) -> Json {
         "title": title,
         "meaning": meaning,
         "facts": facts,
-        "tally": tally.iter().map(share).collect::<Json>(),
+        "meters": progress::meters(report),
+        "is_complete": verified::is_complete(report),
+        "tally": progress::shares(&Vec::from_iter(tally)),
         "score": score.and_then(|score| score.total).map(|total| format!("{total:.3}")),
         "layers": score.iter().flat_map(|score| &score.layers).map(layer).collect::<Json>(),
         "forced": forced,
@@ -63,6 +60,9 @@ fn headline(page: &Page, tally: &BTreeMap<Badge, usize>) -> (Tone, String, &'sta
     }
     if let Some(gate) = &report.gate {
         let (tone, word, meaning) = match gate.verdict {
+            Verdict::Accept if !verified::is_complete(report) => {
+                (Tone::Open, "Accept", "Nothing holds the gate shut, but not everything is verified.")
+            }
             Verdict::Accept => (Tone::Good, "Accept", "The work meets its spec."),
             Verdict::Revise => (Tone::Bad, "Revise", "There is work left before the spec is met."),
             Verdict::Block if gate.is_stalled => (Tone::Open, "Block", "The attempts have run out."),
@@ -90,6 +90,7 @@ fn headline(page: &Page, tally: &BTreeMap<Badge, usize>) -> (Tone, String, &'sta
             }
             (0, _) => (Tone::Open, "Nothing was checked."),
             _ if good < report.outcomes.len() => (Tone::Open, "Nothing failed, but not everything was checked."),
+            _ if !verified::is_complete(report) => (Tone::Open, "Nothing failed, but not everything is verified."),
             _ => (Tone::Good, "Every criterion that was selected holds."),
         };
         let recorded = "These are the last recorded results. Nothing was run for this report.";
@@ -103,7 +104,11 @@ fn headline(page: &Page, tally: &BTreeMap<Badge, usize>) -> (Tone, String, &'sta
         let tone = if changes.is_empty() { Tone::Plain } else { tone };
         (tone, if changes.is_empty() { "No change".into() } else { count(changes.len(), "change") }, meaning)
     } else if let Some(gaps) = &report.gaps {
-        let title = if gaps.is_empty() { "No gaps".into() } else { count(gaps.len(), "gap") };
+        let (tone, title) = match verified::reservation(report) {
+            _ if !gaps.is_empty() => (tone, count(gaps.len(), "gap")),
+            Some(why) => (tone.max(Tone::Open), format!("No gaps, but {why}")),
+            None => (tone, "No gaps".into()),
+        };
         (tone, title, "The specs were searched for what they leave unchecked. Nothing was run.")
     } else if let Some(log) = &report.log {
         (Tone::Plain, count(log.len(), "record"), "Nothing was run for this report.")
@@ -127,7 +132,11 @@ pub fn findings(page: &Page, specs: &[&Spec]) -> Json {
         json!({"message": fix.message, "place": place, "anchor": anchor})
     };
     let left = report.goal.iter().flatten().flat_map(|goal| &goal.left);
-    let fixes: Vec<&Fix> = report.gate.iter().flat_map(|gate| &gate.fixes).chain(left).collect();
+    // The gate makes a fix of each gap, and gaps have a list of their own.
+    let gaps: HashSet<&String> = report.gaps.iter().flatten().map(|gap| &gap.message).collect();
+    let fixes = report.gate.iter().flat_map(|gate| &gate.fixes).filter(|fix| !gaps.contains(&fix.message));
+    let fixes: Vec<&Fix> = fixes.chain(left).collect();
+    let notes = doubts::other_notes(report).chain(&report.notes).cloned().chain(verified::bare_statements(report));
     let fixes_for = |needs_person: bool| -> Json {
         fixes.iter().filter(|each| each.needs_person == needs_person).map(|each| fix(each)).collect()
     };
@@ -145,7 +154,7 @@ pub fn findings(page: &Page, specs: &[&Spec]) -> Json {
         "changes": report.changes.iter().flatten().map(|each| change(page, each)).collect::<Json>(),
         "gaps": report.gaps.iter().flatten().map(gap).collect::<Json>(),
         "waivers": report.waivers.iter().map(waiver).collect::<Json>(),
-        "notes": report.gate.iter().flat_map(|gate| &gate.notes).chain(&report.notes).collect::<Vec<_>>(),
+        "notes": notes.collect::<Vec<_>>(),
         "records": report.log.iter().flatten().map(record).collect::<Json>(),
     })
 }
