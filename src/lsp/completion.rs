@@ -1,14 +1,16 @@
-//! Roles, keys, values and ids for the place of the cursor.
+//! Roles, keys, values, ids and statements for the place of the cursor.
 
 use super::buffers::Snapshot;
 use super::document::Document;
 use super::slot::{self, Slot};
-use super::symbols;
 use super::wire::Answer;
-use crate::model::Builtin;
+use super::{statements, symbols};
 use crate::model::keys::{self, Key, Shape};
+use crate::model::{Builtin, Catalog, id_key};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionTextEdit, TextEdit};
 use serde_json::{Value, json};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 pub const ROLES: [(&str, &str); 5] = [
     ("criterion", "A check that must pass."),
@@ -27,7 +29,7 @@ fn offer(label: &str, ending: &'static str, doc: &str) -> Offer {
 
 pub fn answer(snapshot: &Snapshot, params: &Value) -> Answer {
     let Some((document, offset)) = snapshot.cursor(params)? else { return Ok(Value::Null) };
-    let typed = document.word_at(offset, symbols::is_id_part).start..offset;
+    let typed = document.word_at(offset, statements::is_name_part).start..offset;
     let role = |(name, doc): (&str, &str)| offer(name, if name == "fixture" { "=" } else { "" }, doc);
     let info_key = |key: &Key| offer(key.name, if key.shape.may_stand_bare() { "" } else { "=" }, key.doc);
     let (kind, offers): (Kind, Vec<Offer>) = match slot::at(&document, offset) {
@@ -76,22 +78,28 @@ fn named_checks(snapshot: &Snapshot, document: &Document) -> Vec<Offer> {
     own.chain(Builtin::ALL.map(|builtin| offer(builtin.name(), "", builtin.doc()))).collect()
 }
 
+/// The ids and the statements, each with its file's path where another file has the name too.
 fn ids(snapshot: &Snapshot, document: &Document, start: usize) -> Vec<Offer> {
-    let catalogs = match document.before(start).strip_suffix("::") {
-        Some(path) => symbols::catalog_named(snapshot, &document.file, path).into_iter().collect(),
-        None => symbols::scope(snapshot, &document.file),
-    };
+    fn names(catalog: &Catalog) -> Vec<(&String, &String, usize)> {
+        let ids = catalog.definitions.iter().map(|each| (&each.id, &each.text, each.line));
+        let mut all: Vec<_> =
+            ids.chain(catalog.statements.iter().map(|each| (&each.id, &each.text, each.line))).collect();
+        all.sort_by_key(|(.., line)| *line);
+        all
+    }
+    let catalogs = symbols::scope_at(snapshot, document, start);
+    let mut homes: HashMap<String, HashSet<&Path>> = HashMap::new();
+    for catalog in &catalogs {
+        for (name, ..) in names(catalog) {
+            homes.entry(id_key(name)).or_default().insert(&catalog.location);
+        }
+    }
     let mut offers = Vec::new();
     for catalog in &catalogs {
         let path = crate::sys::files::relative(&catalog.location, document.file.parent().unwrap_or(&document.file));
-        for each in &catalog.definitions {
-            let is_plain = catalog.location == document.file
-                || catalogs.iter().filter(|other| other.find(&each.id).is_some()).count() == 1;
-            offers.push(offer(
-                &if is_plain { each.id.clone() } else { format!("{path}::{}", each.id) },
-                "",
-                &each.text,
-            ));
+        for (name, words, _) in names(catalog) {
+            let is_plain = catalog.location == document.file || homes[&id_key(name)].len() == 1;
+            offers.push(offer(&if is_plain { name.clone() } else { format!("{path}::{name}") }, "", words));
         }
     }
     offers

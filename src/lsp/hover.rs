@@ -1,11 +1,13 @@
-//! What an id says and how its criteria last did; what a key or a role means.
+//! What an id or a statement says and how its criteria last did; what a key or a role means.
 
 use super::buffers::Snapshot;
 use super::completion::ROLES;
 use super::results::{Last, Results};
 use super::slot::{self, Slot};
+use super::statements::{self, Found};
 use super::symbols::{self, Symbol};
 use super::wire::Answer;
+use crate::model::Test;
 use crate::model::keys::{self, Key, Shape};
 use crate::model::text::{clip, squeeze, tidy};
 use serde_json::{Value, json};
@@ -17,13 +19,21 @@ pub fn answer(snapshot: &Snapshot, results: &Results, params: &Value) -> Answer 
     let Some((document, offset)) = snapshot.cursor(params)? else { return Ok(Value::Null) };
     let mut word = document.word_at(offset, slot::is_key_part);
     let name = &document.text[word.clone()];
-    let text = match (symbols::at(snapshot, &document, offset), slot::at(&document, word.start)) {
-        (Some((id, symbol)), _) => {
+    let id = symbols::at(snapshot, &document, offset);
+    // A statement's name starts with an id, while its words may mention another.
+    let statement = statements::named(snapshot, &document, offset)
+        .or_else(|| statements::written(snapshot, &document, offset).filter(|_| id.is_none()));
+    let text = match (statement, id, slot::at(&document, word.start)) {
+        (Some(found), ..) => {
+            word = found.word.clone();
+            Some(about_statement(snapshot, results, &document.file, &found))
+        }
+        (_, Some((id, symbol)), _) => {
             word = id;
             Some(about_id(snapshot, results, &document.file, &symbol))
         }
-        (_, Slot::InfoKey(table) | Slot::YamlKey(table)) => keys::find(table, name).map(about_key),
-        (_, Slot::Role) => ROLES.iter().find(|(role, _)| *role == name).map(|(role, doc)| {
+        (.., Slot::InfoKey(table) | Slot::YamlKey(table)) => keys::find(table, name).map(about_key),
+        (.., Slot::Role) => ROLES.iter().find(|(role, _)| *role == name).map(|(role, doc)| {
             let all = results.of(snapshot, &[&document.file]);
             let is_here = |last: &&Last| {
                 last.test.spec.location == document.file && last.test.criterion.line() == document.line_at(offset)
@@ -47,18 +57,30 @@ fn about_key(key: &Key) -> String {
     text
 }
 
-fn about_id(snapshot: &Snapshot, results: &Results, from: &Path, symbol: &Symbol) -> String {
-    let Symbol { catalog, definition } = symbol;
-    let files: Vec<&Path> =
-        [&*catalog.location, from].into_iter().filter(|file| snapshot.spec(file).is_some()).collect();
-    let all = results.of(snapshot, &files);
-    let covers = |last: &&Last| {
-        last.test.criterion.covers.iter().any(|id| symbol.is(&tidy(&last.test.root.join(&id.file)), &id.id))
-    };
-    let criteria = match list(all.iter().filter(covers)) {
+/// The last results of the criteria that cover something of a file.
+fn covering(snapshot: &Snapshot, results: &Results, files: [&Path; 2], covers: impl Fn(&Test) -> bool) -> String {
+    let files: Vec<&Path> = files.into_iter().filter(|file| snapshot.spec(file).is_some()).collect();
+    match list(results.of(snapshot, &files).iter().filter(|last| covers(&last.test))) {
         none if none.is_empty() => "No criterion of a valid spec covers it.".to_owned(),
         list => list,
-    };
+    }
+}
+
+fn about_statement(snapshot: &Snapshot, results: &Results, from: &Path, found: &Found) -> String {
+    let (catalog, statement) = (&found.catalog, found.statement());
+    let criteria = covering(snapshot, results, [&catalog.location, from], |test| {
+        let mut own = test.criterion.named_statements.iter().chain(&test.criterion.enclosing_statement);
+        own.any(|each| each.id == statement.id && tidy(&test.root.join(&each.file)) == catalog.location)
+    });
+    let (name, words, path) = (as_text(&statement.id), as_text(&statement.text), as_text(&catalog.path));
+    format!("**{name}** {words}\n\n{path}:{}\n\n{criteria}", statement.line)
+}
+
+fn about_id(snapshot: &Snapshot, results: &Results, from: &Path, symbol: &Symbol) -> String {
+    let Symbol { catalog, definition } = symbol;
+    let criteria = covering(snapshot, results, [&catalog.location, from], |test| {
+        test.criterion.covers.iter().any(|id| symbol.is(&tidy(&test.root.join(&id.file)), &id.id))
+    });
     let title = format!("**{}** {}", as_text(&definition.id), as_text(&definition.text));
     let details = definition.details.iter().map(|detail| as_text(detail));
     let place = format!("{}:{}", as_text(&catalog.path), definition.line);

@@ -10,6 +10,7 @@ mod navigation;
 mod rename;
 mod results;
 mod slot;
+mod statements;
 mod symbols;
 mod wire;
 

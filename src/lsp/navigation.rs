@@ -2,8 +2,8 @@
 
 use super::buffers::Snapshot;
 use super::document::Document;
-use super::symbols;
 use super::wire::Answer;
+use super::{statements, symbols};
 use serde_json::{Value, json};
 use std::ops::Range;
 
@@ -13,6 +13,10 @@ fn location(snapshot: &Snapshot, document: &Document, bytes: &Range<usize>) -> V
 
 pub fn definition(snapshot: &Snapshot, params: &Value) -> Answer {
     let found = snapshot.cursor(params)?.and_then(|(document, offset)| {
+        if let Some(found) = statements::named(snapshot, &document, offset) {
+            let home = snapshot.document(&found.catalog.location)?;
+            return Some(location(snapshot, &home, &home.line(found.statement().line)));
+        }
         let (_, symbol) = symbols::at(snapshot, &document, offset)?;
         let home = snapshot.document(&symbol.catalog.location)?;
         Some(location(snapshot, &home, &symbol.spelled_in(&home).unwrap_or(home.line(symbol.definition.line))))

@@ -57,6 +57,14 @@ pub fn scope(snapshot: &Snapshot, file: &Path) -> Vec<Arc<Catalog>> {
     catalogs.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
+/// The files whose ids can be named at this offset: the one whose path stands before it, or those in scope.
+pub fn scope_at(snapshot: &Snapshot, document: &Document, start: usize) -> Vec<Arc<Catalog>> {
+    match document.before(start).strip_suffix("::") {
+        Some(path) => catalog_named(snapshot, &document.file, path).into_iter().collect(),
+        None => scope(snapshot, &document.file),
+    }
+}
+
 /// The ids of the file whose path ends this text. A path may hold spaces, so the longest that exists counts.
 pub fn catalog_named(snapshot: &Snapshot, from: &Path, text: &str) -> Option<Arc<Catalog>> {
     use crate::project::tree::Tree;

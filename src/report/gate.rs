@@ -35,8 +35,6 @@ pub fn ending(report: &Report, view: &View) -> String {
     let notes: String =
         gate.notes.iter().filter(|note| !is_routine(note)).map(|note| view.paint(DIM, note) + "\n").collect();
     text.extend((!notes.is_empty()).then(|| format!("\n{notes}")));
-    let bare = verified::bare_statements(report).filter(|_| !view.is_quiet);
-    text.extend(bare.map(|words| format!("\n{}\n", view.paint(YELLOW, &words))));
     let (lead, counts) = (verified::line(report, view), human::counts(&report.outcomes, view));
     let _ = writeln!(text, "\n{lead}{}{}{counts}", headline(gate, view), if counts.is_empty() { "" } else { "  " });
     let specs: Vec<String> = report.specs.iter().map(|spec| view.plain(&view.path(&spec.location))).collect();

@@ -90,7 +90,7 @@ pub fn remarks(report: &Report, view: &View) -> Vec<String> {
     let notes = doubts::other_notes(report).filter(|note| !note.starts_with("Baseline:"));
     let waivers =
         report.waivers.iter().map(|waiver| format!("{} is waived by {}: {}", waiver.of, waiver.by, waiver.reason));
-    let lines = notes.cloned().chain(verified::bare_statements(report)).chain(waivers);
+    let lines = notes.cloned().chain(waivers);
     lines.map(|line| view.plain(&line)).chain(doubts::beside_fixes(report, view)).collect()
 }
 

@@ -22,7 +22,6 @@ pub fn render(report: &Report, view: &View) -> String {
     let mut text =
         gaps.iter().map(|each| gap(each, view)).collect::<Vec<_>>().join(if view.is_quiet { "" } else { "\n" });
     text += &super::human::notices(report, view);
-    text.extend(verified::bare_statements(report).map(|words| format!("\n{}\n", view.paint(YELLOW, &words))));
     let statements = report.statements.len();
     let statements = if statements > 0 { format!(", {}", count(statements, "statement")) } else { String::new() };
     let scope = format!(

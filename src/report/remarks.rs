@@ -108,9 +108,6 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
     for note in report.gate.iter().flat_map(|gate| &gate.notes).chain(&report.notes) {
         add(Note, "note", "note", note.clone(), None);
     }
-    if let Some(words) = verified::bare_statements(report) {
-        add(Note, "note", "note", words, None);
-    }
     let not_run = report.outcomes.iter().filter(|outcome| outcome.not_run).count();
     if not_run > 0 && !report.is_retrospect {
         add(Error, "not-run", "not run", format!("the run stopped with {} not run", count(not_run, "criterion")), None);

@@ -1,4 +1,4 @@
-//! The words for how much is verified, and for what has no criterion of its own.
+//! The words for how much is verified, and for why no gap may mean little.
 
 use super::style::{GREEN, RED, View, YELLOW};
 use crate::model::text::count;
@@ -36,19 +36,6 @@ pub fn line(report: &Report, view: &View) -> String {
     let style = if is_complete(report) { GREEN } else { YELLOW }.bold();
     let words = words(report).filter(|_| !view.is_quiet && !view.has_own_lead);
     words.map(|words| view.paint(style, &words) + "\n").unwrap_or_default()
-}
-
-/// The statements with no criterion that are no gap either, and so would go unseen.
-pub fn bare_statements(report: &Report) -> Option<String> {
-    let bare = report.statements.iter().filter(|entry| entry.criteria.is_empty() && !entry.is_due).count();
-    let (verb, own) = if bare == 1 { ("has", "its") } else { ("have", "their") };
-    (bare > 0 && report.gaps.is_some()).then(|| {
-        format!(
-            "{bare} of {} {verb} no criterion of {own} own, which is no gap while a statement is not due. \
-             `policy: {{ statements: true }}` makes them due.",
-            count(report.statements.len(), "statement")
-        )
-    })
 }
 
 /// Why "No gaps" means less than it seems to, in words that follow "but".

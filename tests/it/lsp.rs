@@ -309,3 +309,25 @@ fn neovim_drives_every_feature() {
     assert_eq!(project.read("a.md"), spec.replace("REQ-1", "REQ-9"));
     assert_eq!(project.read("é prd.md"), PRD.replace("REQ-01", "REQ-9").replace("REQ-1", "REQ-9"));
 }
+
+const KIRO: &str = "### Requirement 1\r\n\r\n#### Acceptance Criteria\r\n\r\n1. WHEN 😀 THEN it SHALL pay.\r\n2. WHEN late THEN it SHALL wait.\r\n";
+
+#[test]
+fn statements_are_offered_explained_and_found() {
+    let spec = |keys: &str| format!("{SOURCES}{}", sh_with(keys, "test -f a.md"));
+    let project = Project::with(&spec("id=pay covers=Requirement-1/1"));
+    project.write("é prd.md", KIRO);
+    let mut editor = Editor::start(&project);
+    let offers = editor.at("completion", "a.md", &spec("covers=Requirement-1/‸"));
+    let labels = each(&offers, |offer| offer["label"].as_str().unwrap().to_owned());
+    assert_eq!(labels, ["Requirement-1", "Requirement-1/1", "Requirement-1/2"]);
+    assert_eq!(span(&offers[2]["textEdit"]), "5:23-37");
+    for name in ["Require‸ment-1/1", "1.‸1"] {
+        let text = spec(&format!("id=pay covers={name}"));
+        let hover = editor.at("hover", "a.md", &text)["contents"]["value"].to_string();
+        assert!(hover.contains("SHALL pay") && hover.contains("a.md::pay"), "{hover}");
+        assert_eq!(editor.at("definition", "a.md", &text)["range"]["start"]["line"], 4);
+    }
+    let hover = editor.at("hover", "é prd.md", &KIRO.replace("late", "la‸te"))["contents"]["value"].to_string();
+    assert!(hover.contains("**Requirement-1/2**") && hover.contains("No criterion"), "{hover}");
+}

@@ -53,5 +53,6 @@ mod statement_rules;
 mod suggest;
 mod supports;
 mod update;
+mod verified;
 mod watch;
 mod wording;

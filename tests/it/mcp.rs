@@ -232,3 +232,26 @@ fn the_official_client_takes_a_spec_to_done() {
     finish(&mut project.command("python3", &[script, SPECRUN]), "").exits(0);
     assert!(project.read("a.md").contains("status: done"));
 }
+
+#[test]
+fn the_text_leads_with_what_is_verified_and_tells_a_doubt_once() {
+    let project = Project::with("## REQ-1: Gone\n\n```yaml criterion\nfile: scr/old.c\nabsent: true\n```\n");
+    let mut client = Client::new(&project);
+    for name in ["run_criteria", "gate"] {
+        let result = client.ask("tools/call", json!({"name": name, "arguments": {}}))["result"].take();
+        let text = result["content"][0]["text"].as_str().unwrap();
+        assert!(text.lines().next().unwrap().ends_with("of 1 requirement verified."), "{text}");
+        assert_eq!([" verified", "check the spelling"].map(|words| text.matches(words).count()), [1, 1], "{text}");
+    }
+}
+
+#[test]
+fn many_statements_keep_a_result_within_its_bound() {
+    let items: String = (1..=2000).map(|n| format!("{n}. WHEN {n} is asked for THEN it SHALL be given.\n")).collect();
+    let project = Project::with(&format!("## REQ-1: Many\n\n{}### Acceptance Criteria\n\n{items}", sh("test -f a.md")));
+    let result = Client::new(&project).call("gate", json!({}), false, "0 of 2000 statements verified");
+    assert_eq!(
+        (&result["counts"]["statements"], &result["summary"]["statements"]["total"]),
+        (&json!(2000), &json!(2000))
+    );
+}

@@ -136,7 +136,7 @@ pub fn findings(page: &Page, specs: &[&Spec]) -> Json {
     let gaps: HashSet<&String> = report.gaps.iter().flatten().map(|gap| &gap.message).collect();
     let fixes = report.gate.iter().flat_map(|gate| &gate.fixes).filter(|fix| !gaps.contains(&fix.message));
     let fixes: Vec<&Fix> = fixes.chain(left).collect();
-    let notes = doubts::other_notes(report).chain(&report.notes).cloned().chain(verified::bare_statements(report));
+    let notes = doubts::other_notes(report).chain(&report.notes);
     let fixes_for = |needs_person: bool| -> Json {
         fixes.iter().filter(|each| each.needs_person == needs_person).map(|each| fix(each)).collect()
     };
