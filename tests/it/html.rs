@@ -88,7 +88,7 @@ fn the_headline_is_green_only_when_all_is_well() {
         (&holds, &["done", "a.md"], 0, &["verdict good", "marked done"]),
         (&holds, &["status", "a.md"], 0, &["verdict open", "1 not run"]),
         (&holds, &["list", "a.md"], 0, &["verdict plain", "1 criterion"]),
-        (&with_gap, &["lint", "a.md"], 1, &["verdict bad", "1 gap", "Gaps", "no criterion"]),
+        (&with_gap, &["lint", "a.md"], 1, &["verdict bad", "1 gap", "no criterion", "Gaps"]),
         (&spec(yaml("rnu: x")), &["a.md"], 2, &["verdict bad", "Diagnostics", "rnu", "whole spec", "invalid"]),
         (&holds, &["missing.md"], 2, &["verdict bad", "1 error", "missing.md"]),
     ] {
@@ -100,7 +100,18 @@ fn the_headline_is_green_only_when_all_is_well() {
 fn the_gate_shows_other_specs_and_gaps() {
     let project = Project::with(&format!("## REQ-1: One\n\n## REQ-2: Two\n\n{}", sh_with("level=should", "test -d .")));
     project.write("b.md", format!("# Elsewhere\n\n{}", yaml("id: far\ncovers: [a.md::REQ-1]\nrun: test -f a.md")));
-    let pieces = ["Gaps", "Requirements", "passed", "far</a>", "Two", " gap<", "Elsewhere</h2>", "passed", "far</b>"];
+    let pieces = [
+        "Requirements",
+        "verified",
+        "far</a>",
+        "Two",
+        "unchecked",
+        ">gap<",
+        "Gaps",
+        "Elsewhere</h2>",
+        "passed",
+        "far</b>",
+    ];
     in_order(&page(&project, &["gate", "a.md"], 1), &pieces);
 }
 

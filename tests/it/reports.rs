@@ -77,8 +77,8 @@ fn a_long_failure_does_not_push_out_the_next() {
 fn output_gives_no_workflow_command() {
     let ran = noisy().run(&["--format", "github"]).exits(1).says("100%25");
     let lines: Vec<&str> = ran.text.split_terminator(['\n', '\r']).collect();
-    assert!(lines.len() == 2 && lines[0].starts_with("::error file=a.md,line="), "{lines:?}");
-    assert!(!ran.text.contains("##[") && !lines[1].contains("::"), "{lines:?}");
+    assert!(lines.len() == 3 && lines[1].starts_with("::error file=a.md,line="), "{lines:?}");
+    assert!(!ran.text.contains("##[") && !lines[2].contains("::"), "{lines:?}");
 }
 
 #[test]
