@@ -69,8 +69,9 @@ fn covering(snapshot: &Snapshot, results: &Results, files: [&Path; 2], covers: i
 fn about_statement(snapshot: &Snapshot, results: &Results, from: &Path, found: &Found) -> String {
     let (catalog, statement) = (&found.catalog, found.statement());
     let criteria = covering(snapshot, results, [&catalog.location, from], |test| {
-        let mut own = test.criterion.named_statements.iter().chain(&test.criterion.enclosing_statement);
-        own.any(|each| each.id == statement.id && tidy(&test.root.join(&each.file)) == catalog.location)
+        test.spec
+            .statements_of(&test.criterion)
+            .any(|(file, place)| file.location == catalog.location && place == found.place)
     });
     let (name, words, path) = (as_text(&statement.id), as_text(&statement.text), as_text(&catalog.path));
     format!("**{name}** {words}\n\n{path}:{}\n\n{criteria}", statement.line)

@@ -4,13 +4,13 @@ use super::buffers::Snapshot;
 use super::document::Document;
 use super::slot::{self, Slot};
 use super::symbols;
-use crate::model::{Catalog, Statement, id_key};
+use crate::model::{Catalog, Statement};
 use std::ops::Range;
 use std::sync::Arc;
 
 pub struct Found {
     pub catalog: Arc<Catalog>,
-    place: usize,
+    pub place: usize,
     /// Where it is named or written.
     pub word: Range<usize>,
 }
@@ -31,10 +31,9 @@ pub fn named(snapshot: &Snapshot, document: &Document, offset: usize) -> Option<
     if !matches!(slot::at(document, word.start), Slot::Value(key) if slot::takes_ids(key)) {
         return None;
     }
-    let name = id_key(&document.text[word.clone()]);
-    let is_it = |each: &Statement| std::iter::once(&each.id).chain(&each.alias).any(|own| id_key(own) == name);
+    let name = &document.text[word.clone()];
     let mut all = symbols::scope_at(snapshot, document, word.start).into_iter().filter_map(|catalog| {
-        let place = catalog.statements.iter().position(is_it)?;
+        let place = *catalog.find_statements(name).first()?;
         Some(Found { catalog, place, word: word.clone() })
     });
     all.next().filter(|first| first.catalog.location == document.file || all.next().is_none())

@@ -32,13 +32,8 @@ pub fn requirements(test: &Test) -> Vec<String> {
     let definition =
         |id: &crate::model::IdRef| test.spec.definition(id).map(|found| format!("{}: {}", id.id, found.text));
     let mut lines: Vec<String> = test.criterion.covers.iter().filter_map(definition).collect();
-    for name in test.criterion.enclosing_statement.iter().chain(&test.criterion.named_statements) {
-        let file = test.spec.catalogs().chain(&test.spec.cited).find(|catalog| catalog.path == name.file);
-        let statement = file.and_then(|catalog| catalog.statements.iter().find(|each| each.id == name.id));
-        lines.extend(
-            statement.map(|found| format!("{}: {}", found.id, found.text)).filter(|line| !lines.contains(line)),
-        );
-    }
+    let statements = test.spec.statements_of(&test.criterion).map(|(catalog, place)| &catalog.statements[place]);
+    lines.extend(statements.map(|found| format!("{}: {}", found.id, found.text)));
     let text = &test.criterion.text;
     let is_said = |line: &String| {
         line.split_once(": ").is_some_and(|(_, words)| text.ends_with(words) && text.len() < line.len() + 12)
