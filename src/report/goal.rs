@@ -3,7 +3,7 @@
 use super::style::{BOLD, DIM, View};
 use super::{doubts, failure, gate, human, verified};
 use crate::model::text::{clip, count, quote};
-use crate::model::{Diagnostic, GoalView, Report};
+use crate::model::{Code, Diagnostic, GoalView, Report};
 use std::fmt::Write;
 
 /// Hosts cut a longer answer, or move it to a file.
@@ -90,7 +90,8 @@ pub fn remarks(report: &Report, view: &View) -> Vec<String> {
     let notes = doubts::other_notes(report).filter(|note| !note.starts_with("Baseline:"));
     let waivers =
         report.waivers.iter().map(|waiver| format!("{} is waived by {}: {}", waiver.of, waiver.by, waiver.reason));
-    let lines = notes.cloned().chain(waivers);
+    let unchecked = report.diagnostics.iter().filter(|each| each.code == Code::StatementsNotDue);
+    let lines = notes.chain(unchecked.map(|note| &note.message)).cloned().chain(waivers);
     lines.map(|line| view.plain(&line)).chain(doubts::beside_fixes(report, view)).collect()
 }
 

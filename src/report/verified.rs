@@ -44,6 +44,9 @@ pub fn reservation(report: &Report) -> Option<String> {
     let criteria = || report.tests.iter().filter(|test| !test.is_synthetic());
     let (pending, total) = (criteria().filter(|test| test.criterion.pending().is_some()).count(), criteria().count());
     let waiting = match pending {
+        0 if total == 0 && report.ids.iter().any(|id| !id.criteria.is_empty()) => {
+            Some("the criteria are in other specs, where they may be pending".to_owned())
+        }
         0 => None,
         _ if pending == total => Some("every criterion is pending".to_owned()),
         _ => Some(format!("{pending} of {total} criteria {} pending", if pending == 1 { "is" } else { "are" })),

@@ -89,6 +89,8 @@ fn no_gaps_comes_with_what_it_leaves_open() {
             Project::with(&spec).ok(&["lint", "--format", format]).says(words);
         }
     }
+    let apart = Project::with(&sh_with("covers=prd.md::REQ-1 pending", "test -f a.md"));
+    apart.write("prd.md", "## REQ-1: One\n").ok(&["lint", "prd.md"]).says("may be pending");
     assert!(!Project::with(&format!("## REQ-1: One\n\n{live}")).ok(&["lint"]).text.contains("but"));
 }
 
