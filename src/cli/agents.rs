@@ -28,6 +28,9 @@ pub enum GoalCommand {
         /// Commands that must pass, each in quotes; they need no spec
         #[arg(long, value_name = "COMMAND", num_args = 1..)]
         check: Vec<String>,
+        /// Pin only these ids or statements, with what is below them
+        #[arg(long, value_name = "ID", value_delimiter = ',')]
+        covers: Vec<String>,
         #[command(flatten)]
         acting: Acting,
     },
@@ -74,17 +77,23 @@ pub enum HookCommand {
 
 pub fn goal(workspace: &Workspace, command: GoalCommand, console: &Console) -> Result<u8> {
     match command {
-        GoalCommand::Show => console.show(&goal::show(&workspace.current), report::goal::show),
+        GoalCommand::Show => console.show(&goal::show(&workspace.current), |report, view| {
+            report
+                .notes
+                .iter()
+                .fold(report::goal::show(report, view), |text, note| format!("{text}\n{}\n", view.plain(note)))
+        }),
         GoalCommand::Abandon { reason, acting } => {
             let acting = acting.as_person();
             let actor = acting.claimed()?;
             acting.confirm("Abandon the open goal")?;
             console.show_records(&[goal::abandon(&workspace.current, &reason, &actor)?], "The goal is abandoned.")
         }
-        GoalCommand::Set { paths, objective, check, acting } => {
+        GoalCommand::Set { paths, objective, check, covers, acting } => {
             let acting = if goal::find(&workspace.current, true).is_some() { acting.as_person() } else { acting };
             let actor = acting.claimed()?;
-            match goal::prepare(workspace, &GoalRequest { arguments: paths, objective, checks: check }, &actor)? {
+            match goal::prepare(workspace, &GoalRequest { arguments: paths, objective, checks: check, covers }, &actor)?
+            {
                 Prepared::HasGaps(report) => console
                     .show(&report, |report, view| lint::render(report, view) + "A spec with gaps cannot be pinned.\n"),
                 Prepared::Ready(history, goal) => {

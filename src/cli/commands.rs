@@ -101,6 +101,8 @@ fn gate(workspace: &Workspace, flags: GateFlags, console: &Console) -> Result<u8
         arguments: flags.paths.paths,
         base: flags.base,
         only_changed: flags.changed,
+        covers: flags.covers,
+        lets_old_gaps_stand: flags.no_new_gaps,
         records: flags.record,
         ..GateRequest::default()
     };

@@ -16,6 +16,12 @@ pub struct GateFlags {
     /// Take only the specs that changed since --base
     #[arg(long, requires = "base")]
     pub changed: bool,
+    /// Let stand the gaps and empty pending blocks that --base already had
+    #[arg(long, requires = "base")]
+    pub no_new_gaps: bool,
+    /// Take only these ids or statements, with what is below them
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub covers: Vec<String>,
     /// Keep the results in the ledger, and count this as an attempt
     #[arg(long)]
     pub record: bool,

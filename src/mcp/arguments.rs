@@ -61,6 +61,10 @@ pub struct Gate {
     pub base: Option<String>,
     /// Take only the specs that changed since `base`.
     pub changed: bool,
+    /// Let stand the gaps and empty pending blocks that `base` already had.
+    pub no_new_gaps: bool,
+    /// Take only these ids or statements, with what is below them. With no paths either, those of the open goal.
+    pub covers: Vec<String>,
     /// Keep the results in the ledger, and count this as an attempt.
     pub record: bool,
     /// How many criteria run at once; by default, the number of cores.
@@ -143,6 +147,8 @@ pub struct Goal {
     pub objective: Option<String>,
     /// Commands that must pass. With an objective, they need no spec.
     pub check: Vec<String>,
+    /// Pin only these ids or statements of the specs, with what is below them.
+    pub covers: Vec<String>,
     /// Your name, for the record.
     pub by: Option<String>,
 }

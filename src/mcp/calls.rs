@@ -2,7 +2,7 @@
 
 use super::answer::Answer;
 use super::arguments::{self, Action, read};
-use crate::model::{Error, Report, Result};
+use crate::model::{Error, Report, Result, Verdict};
 use crate::ops::goal::{self, GoalRequest, Prepared};
 use crate::ops::{self, Actor, Claim, DoneRequest, GateRequest, Observer, Request};
 use crate::plan::Filter;
@@ -76,12 +76,22 @@ pub fn run(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answ
 }
 
 pub fn gate(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Answer> {
-    let arguments::Gate { paths, base, changed, record, jobs } = read(given)?;
+    let arguments::Gate { paths, base, changed, no_new_gaps, covers, record, jobs } = read(given)?;
     if changed && base.is_none() {
         return refuse("`changed` needs `base`");
+    } else if no_new_gaps && base.is_none() {
+        return refuse("`no_new_gaps` needs `base`");
     }
-    let request =
-        GateRequest { arguments: paths, base, only_changed: changed, records: record, ..GateRequest::default() };
+    let request = GateRequest {
+        follows_goal: paths.is_empty() && covers.is_empty() && !changed,
+        arguments: paths,
+        base,
+        only_changed: changed,
+        covers,
+        lets_old_gaps_stand: no_new_gaps,
+        records: record,
+        ..GateRequest::default()
+    };
     Ok(call.show(ops::gate(&call.workspace, &request, call.options(jobs), observe)?, report::gate::ending))
 }
 
@@ -93,7 +103,10 @@ pub fn done(call: &Call, given: JsonObject, observe: Observer<'_>) -> Result<Ans
     let request =
         DoneRequest { arguments: paths, base, force: reason, actor: Actor::agent(by), comes_from_agent: true };
     let mut report = ops::done(&call.workspace, &request, call.options(jobs), observe)?;
-    let is_done = report.gate.as_ref().is_some_and(|gate| gate.completion.is_some());
+    let is_done = report
+        .gate
+        .as_ref()
+        .is_some_and(|gate| gate.completion.is_some() || (gate.verdict == Verdict::Accept && !call.cancel.is_set()));
     // The verdict of a run that was cut short is no news for anyone.
     if is_done || !call.cancel.is_set() {
         let warnings = ops::notify(&report, &json::render(&report));
@@ -136,15 +149,15 @@ pub fn attest(call: &Call, given: JsonObject, _: Observer<'_>) -> Result<Answer>
 }
 
 pub fn goal(call: &Call, given: JsonObject, _: Observer<'_>) -> Result<Answer> {
-    let arguments::Goal { action, paths, objective, check, by } = read(given)?;
+    let arguments::Goal { action, paths, objective, check, covers, by } = read(given)?;
     if let Action::Show = action {
-        if !paths.is_empty() || objective.is_some() || !check.is_empty() {
-            return refuse("`paths`, `objective` and `check` need the action `set`");
+        if !paths.is_empty() || objective.is_some() || !check.is_empty() || !covers.is_empty() {
+            return refuse("`paths`, `objective`, `check` and `covers` need the action `set`");
         }
         return Ok(call.show(goal::show(&call.workspace.current), report::goal::show));
     }
     let actor = Actor::agent(by);
-    match goal::prepare(&call.workspace, &GoalRequest { arguments: paths, objective, checks: check }, &actor)? {
+    match goal::prepare(&call.workspace, &GoalRequest { arguments: paths, objective, checks: check, covers }, &actor)? {
         Prepared::HasGaps(report) => {
             let answer = call.show(*report, report::lint::render);
             Ok(Answer { text: answer.text + "A spec with gaps cannot be pinned.", is_refusal: true, ..answer })

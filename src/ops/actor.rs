@@ -1,13 +1,15 @@
 //! Who does something, and the record of it.
 
-use crate::model::{Error, Result};
-use crate::plan::History;
+use crate::model::{Error, Report, Result};
+use crate::plan::{self, History};
+use crate::project::{Project, Workspace};
 use crate::run::Secrets;
 use crate::store::{Act, Entry, Ledger, Record, Role, VERSION};
 use crate::sys::Environment;
 use crate::tools::git::Git;
 use crate::tools::ssh;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A name, and how far it can be believed. Only a front end that has seen a key or a confirmation makes a person.
 #[derive(Clone, Debug)]
@@ -79,11 +81,29 @@ impl Actor {
     }
 }
 
-/// Text for the ledger: with no secret in it.
+/// Text for the ledger of the project in the current folder: with no secret in it.
 pub fn masked(text: &str) -> String {
-    let mut text = text.trim().to_owned();
-    Secrets::inherited(&Environment::inherited()).mask(&mut text);
-    text
+    masked_sparing(text, || Workspace::on_disk(Path::new(".")).ok()?.project().ok())
+}
+
+pub fn masked_in(project: &Arc<Project>, text: &str) -> String {
+    masked_sparing(text, || Some(Arc::clone(project)))
+}
+
+/// The project's names, paths and ids stay readable, as in a report. Its specs are read only if there is a secret to hide.
+fn masked_sparing(text: &str, project: impl FnOnce() -> Option<Arc<Project>>) -> String {
+    let (text, mut secrets) = (text.trim(), Secrets::inherited(&Environment::inherited()));
+    let mask = |secrets: &Secrets| {
+        let mut text = text.to_owned();
+        secrets.mask(&mut text);
+        text
+    };
+    if let Some(project) = (mask(&secrets) != text).then(project).flatten() {
+        let specs = project.all_specs().unwrap_or_default().to_vec();
+        let tests = specs.iter().flat_map(|spec| plan::tests_of(&project, spec, false)).collect();
+        secrets.spare_report(&Report { specs, tests, ..Report::default() });
+    }
+    mask(&secrets)
 }
 
 /// A detail or a reason, which must say something.

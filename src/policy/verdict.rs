@@ -21,6 +21,8 @@ pub struct Facts<'a> {
     pub baselines: &'a [Weights],
     /// The places of the tests that only guard other specs against the change. They must hold, and earn nothing.
     pub bystanders: &'a [usize],
+    /// The places of the empty pending blocks that may stand. They neither hold the gate up nor count in the score.
+    pub excused: &'a [usize],
     /// What the contract, the baseline and the ledger leave.
     pub further: Vec<Fix>,
     /// How many things were left at each attempt since the last `accept`, oldest first.
@@ -103,9 +105,16 @@ fn shortfall(scored: &[Scored<'_>], min_score: f64, what: &str) -> Option<Vec<Fi
 }
 
 pub fn decide(facts: Facts<'_>) -> Gate {
-    let results = || facts.tests.iter().zip(facts.outcomes);
-    let own = || results().enumerate().filter(|(place, _)| facts.bystanders.binary_search(place).is_err());
-    let unmet = || results().filter(|(_, outcome)| outcome.status != Status::Passed);
+    let results = || {
+        facts
+            .tests
+            .iter()
+            .zip(facts.outcomes)
+            .enumerate()
+            .filter(|(place, _)| facts.excused.binary_search(place).is_err())
+    };
+    let own = || results().filter(|(place, _)| facts.bystanders.binary_search(place).is_err());
+    let unmet = || results().map(|(_, result)| result).filter(|(_, outcome)| outcome.status != Status::Passed);
     let mut fixes: Vec<Fix> =
         unmet().filter(|(test, _)| is_binding(test)).map(|(test, outcome)| fix_for(test, outcome)).collect();
     let blocking = fixes.iter().map(|fix| fix.of.clone()).collect();

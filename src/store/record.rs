@@ -167,6 +167,11 @@ impl RecordedDoubt {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
     pub specs: Vec<String>,
+    /// Where it is about a slice of the specs: each id or statement, as `FILE::ID`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_new_gaps: bool,
     pub verdict: Verdict,
     pub score: Option<f64>,
     /// What each thing that was left is about.
@@ -225,6 +230,12 @@ pub struct Goal {
     pub objective: String,
     pub specs: Vec<String>,
     pub checks: Vec<String>,
+    /// Where it is a slice of the specs: each id or statement, as `FILE::ID`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<String>,
+    /// A digest of each criterion that covered the slice.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub covering: BTreeSet<String>,
     /// The specs as they were, with those whose criteria cover their ids.
     pub forms: Vec<SpecForm>,
     /// The files that differed from the record's commit, each with its digest.

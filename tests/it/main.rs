@@ -49,6 +49,7 @@ mod services;
 mod shell;
 mod shell_doubts;
 mod shortcuts;
+mod slices;
 mod statement_rules;
 mod suggest;
 mod supports;

@@ -48,6 +48,18 @@ fn changed_runs_what_a_changed_file_may_affect() {
 
 #[test]
 #[ignore = "needs git"]
+fn changed_runs_what_reads_a_changed_spec() {
+    let blocks = sh_with("id=named", "grep Welcome README.md") + &sh_with("id=input inputs=*.md", "grep Welcome R*");
+    let project = project("", &(blocks + &needs("yes", "")));
+    project
+        .write("README.md", format!("# Hello\n\n{}## More\n\nWelcome.\n", needs("yes", "")))
+        .commit("base")
+        .branch("work");
+    assert_eq!(project.replace("README.md", "Welcome", "Go").left(CHANGED), "revise: a.md::named a.md::input");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn changed_takes_the_goal_and_its_commands() {
     let project = project("", &needs("later", "pending"));
     project.commit("base").branch("work").ok(&["goal", "set", "a.md", "--check", "test -f more"]);

@@ -2,13 +2,14 @@
 
 use crate::model::text::quote;
 use crate::model::{Check, Error, Fix, GoalView, Level, Report, Result};
-use crate::ops::actor::{Actor, masked, substantial};
+use crate::ops::actor::{Actor, masked_in, substantial};
 pub use crate::ops::baseline::open_goal::find;
 use crate::ops::baseline::{review::Baselines, since::uncommitted};
+use crate::ops::gate::slice::{Slice, mark};
 use crate::ops::run::lint;
 use crate::ops::targets::{by_root, refuse_invalid};
-use crate::plan::{self, History, Survey};
-use crate::policy::can_fail;
+use crate::plan::{self, GOAL_SPEC, History, Survey};
+use crate::policy::{can_fail, form::CriterionForm};
 use crate::project::{Chosen, Workspace};
 use crate::store::{Act, Entry, Goal, GoalEnd, Reach};
 use crate::tools::git::Git;
@@ -21,11 +22,13 @@ pub struct GoalRequest {
     pub arguments: Vec<String>,
     pub objective: Option<String>,
     pub checks: Vec<String>,
+    /// Only these ids and statements, with what is below them.
+    pub covers: Vec<String>,
 }
 
 /// A goal that may be pinned, or the report of the gaps that keep it from that.
 pub enum Prepared {
-    Ready(Box<History>, Goal),
+    Ready(Box<History>, Box<Goal>),
     HasGaps(Box<Report>),
 }
 
@@ -33,6 +36,9 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
     let needs_spec = !request.arguments.is_empty() || request.checks.is_empty();
     if request.arguments.is_empty() && (request.checks.is_empty() || request.objective.is_none()) {
         return Err(Error::Usage("name a spec, or give `--objective TEXT --check COMMAND`".to_owned()));
+    }
+    if request.arguments.is_empty() && !request.covers.is_empty() {
+        return Err(Error::Usage("`--covers` takes a part of a spec, so name the spec".to_owned()));
     }
     let mut groups = if needs_spec {
         by_root(workspace.select(&request.arguments)?)
@@ -55,31 +61,46 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         }
     }
     let specs: Vec<String> = chosen.iter().map(|each| each.spec.path.clone()).collect();
-    let objective =
-        masked(&request.objective.clone().unwrap_or_else(|| format!("Meet every criterion of {}", specs.join(", "))));
+    let whole = || match request.covers.is_empty() {
+        true => format!("Meet every criterion of {}", specs.join(", ")),
+        false => format!("Meet {} of {}", request.covers.join(", "), specs.join(", ")),
+    };
+    let objective = masked_in(&project, &request.objective.clone().unwrap_or_else(whole));
     let own = (!request.checks.is_empty()).then(|| plan::spec_of_checks(&project, &objective, &request.checks));
     refuse_invalid(chosen.iter().map(|each| &each.spec).chain(&own).chain(project.all_specs()?))?;
 
     let survey = Survey::new(&chosen);
-    if !survey.findings().gaps.is_empty() {
-        return Ok(Prepared::HasGaps(Box::new(lint(workspace, &request.arguments)?)));
+    let slice = match request.covers.is_empty() {
+        true => None,
+        false => Slice::of_each(&[&chosen], &request.covers, &workspace.current)?.pop(),
+    };
+    let covering = slice.as_ref().map(|slice| slice.criteria(&chosen)).unwrap_or_default();
+    let mut findings = survey.findings();
+    slice.iter().for_each(|slice| slice.narrow_findings(&mut findings, &covering));
+    if !findings.gaps.is_empty() {
+        let report = Report { gaps: Some(findings.gaps), ..lint(workspace, &request.arguments)? };
+        return Ok(Prepared::HasGaps(Box::new(report)));
+    } else if let Some(fix) = slice.as_ref().and_then(|slice| slice.unchecked(&covering, &findings).pop()) {
+        return Err(Error::Usage(format!("{}: write one first", fix.message)));
     }
     let concerned: Vec<_> = chosen.iter().flat_map(|each| survey.coverage(&project).concerning(&each.spec)).collect();
     chosen.extend(own.clone().map(|spec| Chosen { project: Arc::clone(&project), spec, wanted: Vec::new() }));
-    let criteria = || {
-        concerned
+    let criteria: Vec<_> = match &slice {
+        Some(_) => covering.iter().map(|(_, each)| each).chain(own.iter().flat_map(|spec| &spec.criteria)).collect(),
+        None => concerned
             .iter()
             .map(|cover| &cover.criterion)
             .chain(chosen.iter().flat_map(|each| each.spec.criteria.iter().chain(&each.spec.named)))
+            .collect(),
     };
-    if let Some(idle) = criteria().find(|criterion| {
+    if let Some(idle) = criteria.iter().find(|criterion| {
         criterion.check == Check::Missing && matches!(criterion.level(), Level::Must | Level::Pitfall)
     }) {
         return Err(Error::Usage(format!(
-            "{} has no check yet, and once it is pinned only a person can give it one: write it first",
+            "{} has no check yet, so whoever does the work would choose what it asks: write it first",
             idle.id
         )));
-    } else if !criteria().any(|criterion| criterion.level() == Level::Must && can_fail(criterion)) {
+    } else if !criteria.iter().any(|criterion| criterion.level() == Level::Must && can_fail(criterion)) {
         return Err(Error::Usage(
             "there is no `must` criterion or check that can fail, so nothing would say when the goal is met".to_owned(),
         ));
@@ -90,6 +111,7 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         .iter()
         .map(|each| &each.spec)
         .chain(concerned.iter().map(|cover| &cover.spec))
+        .chain(covering.iter().map(|(spec, _)| spec))
         .map(|spec| spec.path.clone())
         .collect();
     let review = baselines.review(&paths);
@@ -111,17 +133,19 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         objective,
         specs,
         checks: request.checks.clone(),
+        covers: slice.as_ref().map(Slice::names).unwrap_or_default(),
+        covering: covering.iter().map(|(_, criterion)| mark(&CriterionForm::of(criterion))).collect(),
         forms,
         uncommitted: uncommitted(&history, Git::at(&project.root).and_then(|git| git.head()).as_deref())?,
         work_tree: plan::work_tree(&project.root),
     };
-    Ok(Prepared::Ready(Box::new(history), goal))
+    Ok(Prepared::Ready(Box::new(history), Box::new(goal)))
 }
 
-pub fn pin(history: &History, goal: Goal, actor: &Actor) -> Result<Entry> {
+pub fn pin(history: &History, goal: Box<Goal>, actor: &Actor) -> Result<Entry> {
     let signers: Vec<String> =
         history.goal().and_then(|(_, open)| open.signers()).map(str::to_owned).into_iter().collect();
-    actor.record(history, &signers, Act::Goal(Box::new(goal)))
+    actor.record(history, &signers, Act::Goal(goal))
 }
 
 pub fn abandon(folder: &Path, reason: &str, actor: &Actor) -> Result<Entry> {
@@ -136,6 +160,14 @@ pub fn abandon(folder: &Path, reason: &str, actor: &Actor) -> Result<Entry> {
     actor.record(&history, &goal.signers().map(str::to_owned).into_iter().collect::<Vec<_>>(), Act::GoalEnd(end))
 }
 
+/// What a reader must know of a goal that is only a part of its specs.
+pub fn slice_in_words(goal: &Goal) -> Option<String> {
+    let quoted = |words: &[String]| words.iter().map(|word| quote(word)).collect::<Vec<_>>();
+    let command = format!("specrun gate {} --covers {}", quoted(&goal.specs).join(" "), quoted(&goal.covers).join(","));
+    (!goal.covers.is_empty())
+        .then(|| format!("The goal is only a part of the spec. To check that part, run `{command}`."))
+}
+
 /// The open goal and what is left of it, as far as that is known without running anything.
 pub fn show(folder: &Path) -> Report {
     let Some(found) = find(folder, true) else { return Report { goal: Some(None), ..Report::default() } };
@@ -143,7 +175,11 @@ pub fn show(folder: &Path) -> Report {
     let view = history.goal().map(|(pin, goal)| {
         let attempts = history.ledger.entries.iter().filter(|entry| entry.name > pin.name).filter_map(|entry| {
             match &entry.record.act {
-                Act::Attempt(attempt) if goal.specs.iter().all(|spec| attempt.specs.contains(spec)) => {
+                Act::Attempt(attempt)
+                    if goal.specs.iter().all(|spec| attempt.specs.contains(spec))
+                        && attempt.covers == goal.covers
+                        && !attempt.no_new_gaps =>
+                {
                     Some((entry, attempt))
                 }
                 _ => None,
@@ -158,7 +194,11 @@ pub fn show(folder: &Path) -> Report {
                 .collect(),
             None => {
                 let criteria = goal.forms.iter().flat_map(|form| {
-                    form.criteria.iter().map(move |criterion| (format!("{}::{}", form.path, criterion.id), criterion))
+                    let is_whole = goal.covers.is_empty() || form.path == GOAL_SPEC;
+                    form.criteria
+                        .iter()
+                        .filter(move |criterion| is_whole || goal.covering.contains(&mark(criterion)))
+                        .map(move |criterion| (format!("{}::{}", form.path, criterion.id), criterion))
                 });
                 criteria
                     .map(|(name, criterion)| {
@@ -180,5 +220,6 @@ pub fn show(folder: &Path) -> Report {
             left,
         }
     });
-    Report { goal: Some(view), diagnostics: history.ledger.damage, ..Report::default() }
+    let notes = history.goal().and_then(|(_, goal)| slice_in_words(goal)).into_iter().collect();
+    Report { goal: Some(view), notes, diagnostics: history.ledger.damage, ..Report::default() }
 }

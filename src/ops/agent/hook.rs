@@ -3,7 +3,7 @@
 use super::goal;
 use crate::model::text::digest;
 use crate::model::{Diagnostic, Error, Report, Result, Verdict};
-use crate::ops::actor::Actor;
+use crate::ops::actor::{Actor, masked_in};
 use crate::ops::baseline::open_goal;
 use crate::ops::gate::assess::{GateRequest, assess_all};
 use crate::ops::gate::assessment::{attempts_of, combine};
@@ -33,7 +33,7 @@ impl Session {
 
 pub enum Stop {
     NoGoal,
-    /// `done` has yet to mark the report's specs.
+    /// `done` has yet to mark the report's specs. That of a slice has none.
     Met {
         objective: String,
         report: Box<Report>,
@@ -88,9 +88,16 @@ fn stop_at(history: &History, session: &Session, deadline: Instant, time_limit: 
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| judge(history, session, deadline, time_limit)));
     match judged.unwrap_or_else(|_| Err(Error::Io("the gate crashed; run `specrun gate` to see why".to_owned()))) {
         Ok(report) => match report.gate.as_ref().map(|gate| gate.verdict) {
+            Some(Verdict::Accept) if open_goal::is_slice(history) => {
+                Stop::Met { objective, report: Box::new(Report { specs: Vec::new(), ..report }) }
+            }
             Some(Verdict::Accept) => Stop::Met { objective, report: Box::new(report) },
             Some(Verdict::Block) => Stop::Released { objective, why: Unmet::Verdict(Box::new(report)) },
-            _ => Stop::Held { objective, why: Unmet::Verdict(Box::new(report)) },
+            _ => {
+                let slice = history.goal().and_then(|(_, pinned)| goal::slice_in_words(pinned));
+                let objective = slice.map_or(objective.clone(), |slice| format!("{objective}\n{slice}"));
+                Stop::Held { objective, why: Unmet::Verdict(Box::new(report)) }
+            }
         },
         Err(error) => {
             let problems = error.into_diagnostics();
@@ -108,7 +115,13 @@ fn judge(history: &History, session: &Session, deadline: Instant, time_limit: Du
     }
     let (root, arguments) = open_goal::target(history);
     let (request, cancel) = (
-        GateRequest { arguments, records: true, session: session.0.clone(), ..GateRequest::default() },
+        GateRequest {
+            arguments,
+            follows_goal: true,
+            records: true,
+            session: session.0.clone(),
+            ..GateRequest::default()
+        },
         Cancel::until(deadline),
     );
     let assessments = assess_all(
@@ -147,17 +160,20 @@ fn count_trouble(found: &History, session: &Session, problems: &[Diagnostic]) ->
         .iter()
         .flat_map(|goal| goal.specs.iter().cloned().chain((!goal.checks.is_empty()).then(|| GOAL_SPEC.to_owned())))
         .collect();
-    let stalled = stalled_attempts(&attempts_of(&history, &paths, session.0.as_deref()), problems.len())
+    let covers = goal.map(|goal| goal.covers.clone()).unwrap_or_default();
+    let stalled = stalled_attempts(&attempts_of(&history, &paths, &covers, session.0.as_deref()), problems.len())
         >= goal.and_then(|goal| goal.max_iterations()).unwrap_or(DEFAULT_MAX_ITERATIONS);
     let attempt = Attempt {
         specs: paths.into_iter().collect(),
+        covers,
+        no_new_gaps: false,
         verdict: if stalled { Verdict::Block } else { Verdict::Revise },
         score: None,
         left: problems
             .iter()
             .map(|problem| if problem.file.is_empty() { "gate".to_owned() } else { problem.file.clone() })
             .collect(),
-        fixes: problems.iter().map(|problem| crate::ops::actor::masked(&problem.message)).collect(),
+        fixes: problems.iter().map(|problem| masked_in(&history.project, &problem.message)).collect(),
         stalled,
         session: session.0.clone(),
         results: Vec::new(),

@@ -43,6 +43,11 @@ pub fn has_damaged_goal(history: &History) -> bool {
     history.ledger.damage.iter().any(|damage| damage.file.contains("-goal-"))
 }
 
+/// Whether the open goal is only a part of its specs.
+pub fn is_slice(history: &History) -> bool {
+    history.goal().is_some_and(|(_, goal)| !goal.covers.is_empty())
+}
+
 /// Ends the open goal, if `paths` are all that it is about.
 pub fn close(history: &History, paths: &BTreeSet<String>, actor: &Actor) -> Result<()> {
     let is_met = |(_, goal): &(&Entry, &Goal)| {

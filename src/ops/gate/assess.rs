@@ -2,8 +2,9 @@
 
 use super::assessment::{Assessment, attempts_of, combine};
 use super::{bystanders, contract, globs, records, weights};
+use super::{old_gaps::OldGaps, slice::Slice};
 use crate::model::text::count;
-use crate::model::{Code, Gate, Outcome, Report, Result, Spec, Test, Verdict};
+use crate::model::{Code, Gate, Outcome, Report, Result, Spec, Status, Test, Verdict};
 use crate::ops::baseline::review::{Baselines, Review};
 use crate::ops::baseline::{base::Base, open_goal, since::Since};
 use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
@@ -25,6 +26,12 @@ pub struct GateRequest {
     pub base: Option<String>,
     /// Only the specs that changed since `base` and the goal's, and what a changed file may affect in the others.
     pub only_changed: bool,
+    /// Only these ids and statements, with what is below them.
+    pub covers: Vec<String>,
+    /// Where the open goal is a slice of its specs, only that slice.
+    pub follows_goal: bool,
+    /// The gaps and empty pending blocks that `base` already had do not count.
+    pub lets_old_gaps_stand: bool,
     /// Count this as an attempt, and keep its results.
     pub records: bool,
     /// The agent's session whose attempts count. Those made outside a hook have none.
@@ -36,7 +43,13 @@ pub struct GateRequest {
 }
 
 pub fn gate(workspace: &Workspace, request: &GateRequest, options: Options, observe: Observer<'_>) -> Result<Report> {
-    let assessments = assess_all(workspace, request, options, observe)?;
+    let pinned = request.follows_goal.then(|| open_goal::find(&workspace.current, true)).flatten();
+    let assessments = match pinned.filter(open_goal::is_slice).as_ref().map(open_goal::target) {
+        Some((root, arguments)) => {
+            assess_all(&Workspace::rooted(root), &GateRequest { arguments, ..request.clone() }, options, observe)?
+        }
+        None => assess_all(workspace, request, options, observe)?,
+    };
     if request.records {
         assessments.iter().try_for_each(|assessment| assessment.record_attempt(&Actor::runner(None)))?;
     }
@@ -54,10 +67,24 @@ pub fn assess_all(
         refuse_invalid(group.chosen.iter().map(|each| &each.spec).chain(group.project.all_specs()?))?;
         open_goal::refuse_new_root(&group.project, &group.chosen)?;
     }
-    groups.into_iter().map(|group| assess(group, request, options.clone(), observe)).collect()
+    if request.covers.is_empty() {
+        return groups.into_iter().map(|group| assess(group, None, request, options.clone(), observe)).collect();
+    }
+    let roots: Vec<&[Chosen]> = groups.iter().map(|group| &group.chosen[..]).collect();
+    let slices = Slice::of_each(&roots, &request.covers, &workspace.current)?;
+    // A root with no part in the slice still has its say on a mistyped path, and on what a changed file breaks.
+    let sliced = groups.into_iter().zip(slices);
+    let sliced = sliced.filter(|(group, slice)| !slice.is_empty() || group.chosen.is_empty() || request.only_changed);
+    sliced.map(|(group, slice)| assess(group, Some(slice), request, options.clone(), observe)).collect()
 }
 
-fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Observer<'_>) -> Result<Assessment> {
+fn assess(
+    mut group: Group,
+    slice: Option<Slice>,
+    request: &GateRequest,
+    options: Options,
+    observe: Observer<'_>,
+) -> Result<Assessment> {
     let (started, project) = (Instant::now(), &Arc::clone(&group.project));
     let mut history = History::open(project, Reach::All);
     let base = request.base.as_deref().map(|reference| Base::open(project, reference)).transpose()?;
@@ -80,13 +107,20 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     let since = Since::base_and_pin(&history, base.as_ref(), pin)?
         .or_else(|| request.ends_contract.then(|| Since::main_branch(project)).flatten());
     let max_iterations = pin.map(|(_, goal)| goal.max_iterations().unwrap_or(DEFAULT_MAX_ITERATIONS));
+    let slice = slice.or_else(|| Slice::of_goal(pin.filter(|_| request.follows_goal)?.1, &chosen));
     // To pin a spec that was done is to take its work up again.
     history.reopened = pin
         .iter()
         .flat_map(|(entry, goal)| goal.specs.iter().map(|spec| (spec.clone(), entry.record.time.clone())))
         .collect();
-    let mut guards = Vec::new();
-    if let Some(since) = since.as_ref().filter(|_| request.only_changed) {
+    let (mut guards, changed_since) = (Vec::new(), since.as_ref().filter(|_| request.only_changed));
+    if let Some(slice) = &slice {
+        if let Some(since) = changed_since {
+            guards = bystanders::affected(&chosen, &history, since)?;
+        }
+        chosen.retain(|each| slice.has_spec(&each.spec.path));
+        paths.retain(|path| slice.has_spec(path));
+    } else if let Some(since) = changed_since {
         let is_taken = |spec: &Spec| {
             review.affected.contains(&spec.path)
                 || spec.catalogs().any(|catalog| since.changed.contains(&catalog.path))
@@ -99,7 +133,26 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
         guards = bystanders::affected(&others, &history, since)?;
     }
     let survey = Survey::new(&chosen);
-    let mut tests = gather_tests(&chosen, &survey);
+    let mut findings = survey.findings();
+    let (mut further, mut notes) = (Vec::new(), Vec::new());
+    let mut tests: Vec<Test> = match &slice {
+        Some(slice) => {
+            let criteria = slice.criteria(&chosen);
+            slice.narrow_findings(&mut findings, &criteria);
+            further = slice.unchecked(&criteria, &findings);
+            notes.extend(slice.note());
+            criteria.iter().flat_map(|(spec, each)| plan::tests_for(project, spec, each, true)).collect()
+        }
+        None => gather_tests(&chosen, &survey),
+    };
+    let (mut gaps, mut old) = (findings.gaps.clone(), OldGaps::default());
+    if let Some(base) = base.as_ref().filter(|_| request.lets_old_gaps_stand) {
+        old = OldGaps::take(project, base, &chosen, &mut gaps, &tests)?;
+        notes.push(old.note(&base.label));
+    }
+    for test in tests.iter_mut().filter(|test| old.has(test)) {
+        test.settled = Some(Outcome::new(Status::Pending, "it has no check yet"));
+    }
     plan::settle_for_gate(&mut tests, &history, since.as_ref().map(|since| &since.changed));
     let own: HashSet<_> = tests.iter().map(|test| Arc::as_ptr(&test.criterion)).collect();
     let is_own = |test: &Test| own.contains(&Arc::as_ptr(&test.criterion));
@@ -114,8 +167,9 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     // The files are read before the run, which may write some.
     let excuses: Vec<_> = tests.iter().map(|test| history.blocker(test)).collect();
 
-    let findings = survey.findings();
+    let excused: Vec<usize> = (0..tests.len()).filter(|place| old.has(&tests[*place])).collect();
     let mut report = report_of(&Selection { chosen: chosen.clone(), ..Selection::default() }, tests);
+    slice.iter().for_each(|slice| slice.narrow_ids(&mut report));
     report.outcomes = run_all(&Runner::new(options.clone()), &report.tests, observe);
     for (outcome, (says, provenance)) in report
         .outcomes
@@ -137,11 +191,11 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     warn_of_false_ticks(&mut report);
     rerun::remember_failures(project, &report);
 
-    let (mut further, mut notes) = (Vec::new(), Vec::new());
     let baselines = Baselines::new(&history, base.as_ref())?;
     contract::check(&report.specs, &baselines, since.as_ref(), &mut further, &mut notes);
     report.diagnostics.extend(globs::unmatched(&report.specs, &history, since.as_ref())?);
-    let scored: Vec<(usize, &Test)> = report.tests.iter().enumerate().filter(|(_, test)| is_own(test)).collect();
+    let scored: Vec<(usize, &Test)> =
+        report.tests.iter().enumerate().filter(|(_, test)| is_own(test) && !old.has(test)).collect();
     let has_min_score = report.specs.iter().any(|spec| spec.settings.policy.min_score.is_some());
     let weights = if has_min_score { weights::of_baselines(&baselines, &scored) } else { Vec::new() };
     let to_prove: Vec<Test> = scored.into_iter().map(|(_, test)| test.clone()).collect();
@@ -152,9 +206,18 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
         review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),
     );
     report.changes = Some(review.changes);
-    let attempts = attempts_of(&history, &paths, request.session.as_deref());
-    let gathered =
-        Facts { baselines: &weights, bystanders: &bystanders, further, attempts: &attempts, ..Facts::default() };
+    let covers = slice.as_ref().map(Slice::names).unwrap_or_default();
+    let attempts = attempts_of(&history, &paths, &covers, request.session.as_deref());
+    let gathered = Facts {
+        gaps: &gaps,
+        needs_must: !report.specs.is_empty() && (slice.is_some() || !old.lacked_must),
+        baselines: &weights,
+        bystanders: &bystanders,
+        excused: &excused,
+        further,
+        attempts: &attempts,
+        ..Facts::default()
+    };
     let mut gate = decide(&report, max_iterations, gathered);
     gate.notes.extend((!bystanders.is_empty()).then(|| {
         format!(
@@ -164,7 +227,15 @@ fn assess(mut group: Group, request: &GateRequest, options: Options, observe: Ob
     }));
     gate.notes.extend(notes);
     report = Report { gate: Some(gate), duration: started.elapsed(), signal: crate::sys::signal(), ..report };
-    Ok(Assessment { history, report, paths, bindings, session: request.session.clone() })
+    Ok(Assessment {
+        history,
+        report,
+        paths,
+        covers,
+        lets_old_gaps_stand: request.lets_old_gaps_stand,
+        bindings,
+        session: request.session.clone(),
+    })
 }
 
 /// Every criterion in the specs or covering their ids, and their named checks.
@@ -211,8 +282,6 @@ fn decide(report: &Report, pinned_iterations: Option<u64>, gathered: Facts<'_>) 
     verdict::decide(Facts {
         tests: &report.tests,
         outcomes: &report.outcomes,
-        gaps: report.gaps.as_deref().unwrap_or_default(),
-        needs_must: !report.specs.is_empty(),
         min_score: policies.iter().filter_map(|policy| policy.min_score).fold(0.0, f64::max),
         max_iterations: pinned_iterations.or(stated_iterations).unwrap_or(DEFAULT_MAX_ITERATIONS).max(1),
         ..gathered

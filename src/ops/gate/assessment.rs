@@ -1,6 +1,6 @@
 //! What the gate found, and the attempts that it counts.
 
-use crate::model::{Gate, Report, Result, Verdict};
+use crate::model::{Gate, Report, Result, Status, Verdict};
 use crate::ops::{actor::Actor, run::result_of};
 use crate::plan::History;
 use crate::store::{Act, Attempt, Binding, Role};
@@ -12,6 +12,9 @@ pub struct Assessment {
     pub report: Report,
     /// The specs that it is about, gone ones too.
     pub paths: BTreeSet<String>,
+    /// The slice of them that it is about, if any.
+    pub covers: Vec<String>,
+    pub lets_old_gaps_stand: bool,
     /// What each test was about when it ran, where that is to be recorded.
     pub bindings: Vec<Binding>,
     pub session: Option<String>,
@@ -27,6 +30,8 @@ impl Assessment {
             (self.gate(), self.report.results().zip(&self.bindings).filter(|((_, outcome), _)| !outcome.not_run));
         Attempt {
             specs: self.paths.iter().cloned().collect(),
+            covers: self.covers.clone(),
+            no_new_gaps: self.lets_old_gaps_stand,
             verdict: gate.verdict,
             score: gate.score.total,
             fixes: gate.fixes.iter().map(|fix| crate::model::text::clip(&fix.message, 500)).collect(),
@@ -48,12 +53,18 @@ impl Assessment {
     }
 }
 
-/// How many things each attempt of this session at these specs left, since the last fresh start.
-pub fn attempts_of(history: &History, paths: &BTreeSet<String>, session: Option<&str>) -> Vec<usize> {
+/// How many things each attempt of this session at these specs, or at this slice of them, left, since the last fresh start.
+pub fn attempts_of(
+    history: &History,
+    paths: &BTreeSet<String>,
+    covers: &[String],
+    session: Option<&str>,
+) -> Vec<usize> {
     let mut attempts = Vec::new();
     for entry in &history.ledger.entries {
         match &entry.record.act {
             Act::Attempt(attempt) if attempt.specs.iter().collect::<BTreeSet<_>>() != paths.iter().collect() => {}
+            Act::Attempt(attempt) if attempt.covers != covers => {}
             Act::Attempt(attempt) if attempt.verdict == Verdict::Revise || attempt.stalled => {
                 attempts.extend((attempt.session.as_deref() == session).then_some(attempt.left.len()))
             }
@@ -82,7 +93,9 @@ pub fn combine(assessments: Vec<Assessment>) -> Report {
         gate.fixes.extend(other.fixes);
         gate.notes.extend(other.notes);
         let score = crate::policy::score::score(
-            all.results().map(|(test, outcome)| (test, crate::policy::score::credit(outcome))),
+            all.results()
+                .filter(|(_, outcome)| outcome.status != Status::Pending)
+                .map(|(test, outcome)| (test, crate::policy::score::credit(outcome))),
         );
         let gate = Gate { verdict: gate.verdict.max(other.verdict), score, ..gate };
         Report { gate: Some(gate), duration: all.duration + more.duration, signal: more.signal, ..all }

@@ -1,22 +1,28 @@
 //! The criteria that `--changed` runs in the specs that the work left alone.
 
-use crate::model::{Globs, Result, Status, Test};
+use crate::model::{Criterion, Globs, Result, Status, Test};
 use crate::ops::baseline::since::Since;
 use crate::plan::{self, History};
 use crate::project::Chosen;
+
+/// A spec may be part of the product as well, as a README is. It affects only the criteria that name it.
+fn names(criterion: &Criterion, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let bodies = criterion.supports.iter().map(|support| &support.body.text);
+    Globs::checked(&criterion.options.inputs).matches(path)
+        || bodies
+            .chain([&criterion.fence.body])
+            .flat_map(|body| body.lines())
+            .any(|line| line.contains(name) && !line.trim_start().starts_with("covers:"))
+}
 
 /// The tests of `others` that a changed file may affect. Whatever waits for work, a judge or another machine is its
 /// own spec's business.
 pub fn affected(others: &[Chosen], history: &History, since: &Since) -> Result<Vec<Test>> {
     let project = &history.project;
-    let is_product = |path: &&String| {
-        !path.starts_with(".specrun/")
-            && (since.promoted.contains(*path) || !project.is_spec(&project.location_of(path)))
-    };
-    let changed: Vec<&String> = since.changed.iter().filter(is_product).collect();
-    if changed.is_empty() {
-        return Ok(Vec::new());
-    }
+    let is_product = |path: &&String| since.promoted.contains(*path) || !project.is_spec(&project.location_of(path));
+    let (changed, specs): (Vec<&String>, Vec<&String>) =
+        since.changed.iter().filter(|path| !path.starts_with(".specrun/")).partition(is_product);
     let tracked: Vec<String> = history.freshness.unignored()?.iter().map(|file| project.path_of(file)).collect();
     let may_have_changed = |input: &String| {
         let glob = Globs::checked(&[input]);
@@ -27,7 +33,8 @@ pub fn affected(others: &[Chosen], history: &History, since: &Since) -> Result<V
     // `scope` says where the work may go, and not what a criterion reads.
     tests.retain(|test| {
         let inputs = &test.criterion.options.inputs;
-        inputs.is_empty() || inputs.iter().any(may_have_changed)
+        let by_product = !changed.is_empty() && (inputs.is_empty() || inputs.iter().any(may_have_changed));
+        by_product || specs.iter().any(|path| names(&test.criterion, path))
     });
     plan::settle_for_gate(&mut tests, history, Some(&since.changed));
     tests.retain(|test| {

@@ -31,11 +31,15 @@ pub struct DoneRequest {
 pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, observe: Observer<'_>) -> Result<Report> {
     let DoneRequest { arguments, base, actor, .. } = request.clone();
     // With a goal open, that is what is meant.
-    let goal = arguments
-        .is_empty()
-        .then(|| open_goal::find(&workspace.current, true))
-        .flatten()
-        .map(|history| open_goal::target(&history));
+    let goal = arguments.is_empty().then(|| open_goal::find(&workspace.current, true)).flatten();
+    let is_slice = goal.as_ref().is_some_and(open_goal::is_slice);
+    if is_slice && request.force.is_some() {
+        return Err(Error::Usage(
+            "the open goal is only a part of its spec: name the spec to force it, or use `specrun goal abandon`"
+                .to_owned(),
+        ));
+    }
+    let goal = goal.as_ref().map(open_goal::target);
     let (rooted, arguments) = goal.map_or((None, arguments), |(root, specs)| (Some(Workspace::rooted(root)), specs));
     let workspace = rooted.as_ref().unwrap_or(workspace);
     if request.force.is_some() && !request.comes_from_agent {
@@ -45,11 +49,11 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
     let gate_request = GateRequest {
         arguments,
         base,
-        only_changed: false,
+        follows_goal: is_slice,
         records: true,
-        session: None,
         has_person: actor.is_person(),
         ends_contract: true,
+        ..GateRequest::default()
     };
     let mut assessments = assess_all(workspace, &gate_request, options, observe)?;
     let is_accepted = assessments.iter().all(|assessment| assessment.gate().verdict == Verdict::Accept);
@@ -61,6 +65,7 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
     for assessment in &mut assessments {
         match &reason {
             _ if is_stopped => {}
+            _ if is_accepted && is_slice => close_slice(assessment, &actor)?,
             _ if is_accepted => complete(assessment, Completion::Earned, &actor)?,
             Some(reason) => {
                 let by = actor.name(&assessment.history.project.root);
@@ -70,6 +75,16 @@ pub fn done(workspace: &Workspace, request: &DoneRequest, options: Options, obse
         }
     }
     Ok(combine(assessments))
+}
+
+/// A slice ends its goal, and says nothing of the rest of the spec.
+fn close_slice(assessment: &mut Assessment, actor: &Actor) -> Result<()> {
+    assessment.record_attempt(actor)?;
+    open_goal::close(&assessment.history, &assessment.paths, actor)?;
+    if let Some(gate) = &mut assessment.report.gate {
+        gate.notes.push("The goal is closed. No spec is marked as done, since the goal was only a part.".to_owned());
+    }
+    Ok(())
 }
 
 /// The setting must be in every spec, and no edit that waits for a person may have put it there.

@@ -6,5 +6,8 @@ mod bystanders;
 mod contract;
 pub mod done;
 mod globs;
+mod old_gaps;
 mod records;
+pub mod slice;
+mod subjects;
 mod weights;
