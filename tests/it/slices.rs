@@ -176,3 +176,25 @@ fn the_ledger_keeps_names_readable_and_secrets_hidden() {
     }
     project.ok(&["log"]).says("Try checkout.md::yes with ***.").says("Meet every criterion of checkout.md");
 }
+
+const STORY: &str = "## REQ-1: Cart\n\n#### Acceptance Criteria\n\n1. It SHALL add.\n2. It SHALL remove.\n\n";
+
+#[test]
+#[ignore = "needs git"]
+fn an_old_statement_stands_under_any_number_and_a_new_one_does_not() {
+    let project = branched(&[("prd.md", STORY)]);
+    project.write("a.md", SOURCED.to_owned() + &needs("yes", "covers=REQ-1/1"));
+    assert_eq!(project.left(&["--base", "main"]), "revise: REQ-1/2");
+    assert_eq!(project.left(NO_NEW), "accept");
+    assert_eq!(project.replace("prd.md", "2. It", "2. It SHALL count.\n3. It").left(NO_NEW), "revise: REQ-1/2");
+    assert_eq!(project.write("prd.md", STORY.replace("remove", "drop")).left(NO_NEW), "revise: REQ-1/2");
+}
+
+#[test]
+fn a_slice_may_be_one_statement() {
+    let project = Project::with(&(SOURCED.to_owned() + &needs("yes", "covers=REQ-1/1") + &needs("no", "covers=REQ-1")));
+    project.write("prd.md", STORY).write("yes", "");
+    assert_eq!(project.left(&["--covers", "REQ-1/1"]), "accept");
+    assert_eq!(project.left(&["--covers", "REQ-1/1,REQ-1/2"]), "revise: REQ-1/2");
+    assert_eq!(project.left(&["--covers", "REQ-1"]), "revise: a.md::no REQ-1/2");
+}
