@@ -3,6 +3,7 @@
 #[macro_use]
 mod named_enum;
 
+mod artifact;
 mod basis;
 mod change;
 mod checks;
@@ -29,11 +30,13 @@ mod settings;
 mod spec;
 mod statement;
 mod status;
+mod suite;
 mod summary;
 mod support;
 mod test;
 pub mod text;
 
+pub use artifact::*;
 pub use basis::*;
 pub use change::*;
 pub use checks::*;
@@ -56,6 +59,7 @@ pub use settings::*;
 pub use spec::*;
 pub use statement::*;
 pub use status::*;
+pub use suite::*;
 pub use summary::*;
 pub use support::*;
 pub use test::*;

@@ -1,6 +1,6 @@
 //! What became of a test.
 
-use super::{Doubt, Fault, Status};
+use super::{Artifact, Doubt, Fault, Status, SuiteTest};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,6 +13,9 @@ pub struct Outcome {
     pub faults: Vec<Fault>,
     /// Reasons to distrust it, where it passed.
     pub doubts: Vec<Doubt>,
+    /// The tests of the project's own suites that it stands on.
+    pub tests: Vec<SuiteTest>,
+    pub artifacts: Vec<Artifact>,
     pub duration: Duration,
     /// The temporary folder, where `--keep` kept it.
     pub kept: Option<PathBuf>,

@@ -19,6 +19,7 @@ pub struct Settings {
     /// As stated. `full_policy()` has the profile's figures under it.
     pub stated_policy: Keys,
     pub waivers: Vec<Waiver>,
+    pub suites: Vec<super::Suite>,
     pub checks: BTreeMap<String, super::Criterion>,
     /// The named checks of each `type`.
     pub types: BTreeMap<String, Vec<String>>,

@@ -1,0 +1,72 @@
+//! The project's own test suites, and what their tests came to.
+
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+named_enum! {
+    /// A test runner that specrun knows how to start and to read.
+    pub enum TestRunner {
+        Pytest = "pytest",
+        Vitest = "vitest",
+        Jest = "jest",
+        Node = "node",
+        Playwright = "playwright",
+        Cargo = "cargo",
+        Go = "go",
+        Maven = "maven",
+    }
+}
+
+/// One entry of the `suites` setting, or a toolchain found at the root.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Suite {
+    pub name: String,
+    /// None for a command that writes JUnit XML.
+    pub runner: Option<TestRunner>,
+    pub run: Option<String>,
+    /// Relative to the root.
+    pub cwd: Option<String>,
+    pub report: Option<String>,
+    pub env: Vec<(String, String)>,
+    pub timeout: Option<Duration>,
+    pub locks: Vec<String>,
+    /// Globs of its tests' sources and configuration, as stated.
+    pub files: Vec<String>,
+}
+
+named_enum! {
+    #[derive(Default)]
+    pub enum SuiteTestStatus {
+        Passed = "passed",
+        /// It passed after a retry.
+        Flaky = "flaky",
+        #[default]
+        Failed = "failed",
+        Skipped = "skipped",
+        Todo = "todo",
+        ExpectedFailure = "expected-failure",
+    }
+}
+
+/// One entry of a suite's report. A test that was retried may have several.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SuiteTest {
+    /// The name of its suite.
+    pub suite: String,
+    /// Its file or class, its groups and its title.
+    pub parts: Vec<String>,
+    pub status: SuiteTestStatus,
+    /// Its own words on why it failed or was skipped.
+    pub message: String,
+    /// Relative to the root.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub attachments: Vec<PathBuf>,
+}
+
+impl SuiteTest {
+    pub fn name(&self) -> String {
+        self.parts.join("::")
+    }
+}
