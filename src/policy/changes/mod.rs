@@ -33,11 +33,10 @@ pub fn compare(old: &SpecForm, new: &SpecForm) -> Vec<Change> {
     comparison.changes
 }
 
-/// The words of a paragraph keep a box such as `[/]`, since digests are made of them. To tick it changes nothing.
+/// The words of a paragraph keep the end of a box such as `[/]`, since digests are made of them. A tick changes nothing.
 fn unboxed(paragraph: &str) -> &str {
-    crate::parse::checkbox(paragraph)
-        .filter(|(length, _)| paragraph[*length..].starts_with(' '))
-        .map_or(paragraph, |(length, _)| paragraph[length..].trim_start())
+    let is_mark = |mark: &str| !mark.contains(']') && crate::parse::checkbox(&format!("[{mark}]")).is_some();
+    paragraph.split_once("] ").filter(|(mark, _)| is_mark(mark)).map_or(paragraph, |(_, words)| words)
 }
 
 impl Comparison<'_> {
