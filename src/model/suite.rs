@@ -70,3 +70,29 @@ impl SuiteTest {
         self.parts.join("::")
     }
 }
+
+/// Cuts a test's name or a selector at each `::`, ` > ` and ` › ` that is outside the brackets of a case.
+pub fn name_parts(name: &str) -> Vec<&str> {
+    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    let (bytes, last_bracket) = (name.as_bytes(), name.rfind(']'));
+    while at < bytes.len() {
+        let rest = &bytes[at..];
+        let length = match rest {
+            [b'[', ..] if last_bracket.is_some_and(|last| last > at) => {
+                at += memchr::memchr(b']', rest).unwrap_or(0);
+                0
+            }
+            [b':', b':', ..] => 2,
+            [b' ', b'>', b' ', ..] => 3,
+            [b' ', 0xe2, 0x80, 0xba, b' ', ..] => 5,
+            _ => 0,
+        };
+        if length > 0 {
+            parts.push(name[start..at].trim());
+            start = at + length;
+        }
+        at += length.max(1);
+    }
+    parts.push(name[start..].trim());
+    parts
+}
