@@ -7,6 +7,7 @@ mod baseline;
 pub mod exchange;
 mod gate;
 mod ledger;
+mod project_copy;
 mod prove;
 mod run;
 mod targets;

@@ -1,10 +1,10 @@
 //! `prove`: whether each criterion can fail.
 
 mod programs;
-mod project_copy;
 
 use crate::model::{Check, Class, Event, Fix, Level, Outcome, Proof, Provability, Report, Result, Status, Test};
 use crate::ops::baseline::base::Base;
+use crate::ops::project_copy::ProjectCopy;
 use crate::ops::run::{Observer, Request, report_of};
 use crate::ops::targets::{by_root, refuse_invalid};
 use crate::plan::{self, Filter, Snapshots};
@@ -13,7 +13,6 @@ use crate::policy::form::CriterionForm;
 use crate::project::{Project, Workspace};
 use crate::run::{Options, Runner, StandIns, run_all};
 use crate::tools::packages;
-use project_copy::ProjectCopy;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
