@@ -66,6 +66,9 @@ pub enum Command {
         /// A PRD to add blocks to
         #[arg(value_name = "PRD")]
         paths: Vec<String>,
+        /// Write the blocks to this spec, and leave the PRD as it is
+        #[arg(long, value_name = "FILE", requires = "paths")]
+        into: Option<String>,
     },
     /// Join the JSON reports of a partitioned run into one report
     Merge {

@@ -39,9 +39,12 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
         Command::Status(selecting) => console.show(&ops::status(workspace, &selecting.request())?, gate::status),
         Command::Log(flags) => console.show(&ops::log(workspace, &flags.paths)?, gate::log),
         Command::Merge { files } => console.show(&ops::merge(workspace, &files)?, human::render),
-        Command::Init { paths } => {
-            let done =
-                if paths.is_empty() { ops::init::init(workspace)? } else { ops::init::scaffold(workspace, &paths)? };
+        Command::Init { paths, into } => {
+            let done = if paths.is_empty() {
+                ops::init::init(workspace)?
+            } else {
+                ops::prd::adopt(workspace, &paths, into.as_deref())?
+            };
             console.show_records(&[], &done.join("\n"))
         }
         Command::Completions { shell } => {
@@ -106,9 +109,14 @@ fn gate(workspace: &Workspace, flags: GateFlags, console: &Console) -> Result<u8
         records: flags.record,
         ..GateRequest::default()
     };
-    let report =
-        running(&flags.jobs, true, console, |options, observe| ops::gate(workspace, &request, options, observe))?;
-    console.show_rest(&report, gate::ending, gate::render)
+    let run =
+        || running(&flags.jobs, true, console, |options, observe| ops::gate(workspace, &request, options, observe));
+    let (report, ticks) =
+        if flags.tick { ops::tick::after(workspace, &request.arguments, run)? } else { (run()?, Default::default()) };
+    let code = console.show_rest(&report, gate::ending, gate::render)?;
+    ticks.notes.iter().for_each(|note| console.tell(&console.view.plain(note)));
+    console.complain(&ticks.failures);
+    Ok(if ticks.failures.is_empty() { code } else { 4 })
 }
 
 fn done(workspace: &Workspace, flags: DoneFlags, console: &Console) -> Result<u8> {

@@ -25,6 +25,9 @@ pub struct GateFlags {
     /// Keep the results in the ledger, and count this as an attempt
     #[arg(long)]
     pub record: bool,
+    /// Tick the box of each verified requirement and statement, and clear that of each failing one
+    #[arg(long)]
+    pub tick: bool,
     #[command(flatten)]
     pub jobs: Jobs,
 }

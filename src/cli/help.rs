@@ -15,7 +15,8 @@ const GROUPS: [(&str, &[&str]); 6] = [
 /// A command's help shows the examples that begin with its name.
 const EXAMPLES: &[(&str, &str)] = &[
     ("init", "Set up a new project"),
-    ("init prd.md", "Add a pending criterion for each requirement that has none"),
+    ("init prd.md", "Add a pending block for each statement, and each requirement that has none"),
+    ("init prd.md --into specs/shop.spec.md", "Write those blocks to a spec of their own"),
     ("run docs --tag smoke -j 4", "Run the criteria tagged smoke, four at a time"),
     ("run 'prd.md::REQ-1*' --update", "Accept the present output of some criteria as expected"),
     ("run --format github --report junit=report.xml", "Annotate a pull request, and write a JUnit report"),

@@ -103,3 +103,13 @@ pub fn skeleton(text: &str) -> Skeleton {
 pub fn markdown_start(text: &str) -> usize {
     front_matter::parse(text, &mut Vec::new()).end
 }
+
+/// The opening lines of the `console` blocks that have no role.
+pub fn console_blocks(text: &str) -> Vec<usize> {
+    const LANGUAGES: [&str; 2] = ["console", "shell-session"];
+    if !LANGUAGES.iter().any(|language| text.contains(language)) {
+        return Vec::new();
+    }
+    let outline = outline::parse(text, markdown_start(text), &mut Vec::new());
+    outline.fences().filter(|fence| LANGUAGES.contains(&fence.info.as_str())).map(|fence| fence.line).collect()
+}

@@ -15,8 +15,8 @@ mod yaml;
 pub(crate) mod tests;
 
 pub use criterion::transcript;
-pub use document::{is_named_spec, markdown_start, skeleton, spec};
-pub use edit::{completion, rewrite, scaffold};
+pub use document::{console_blocks, is_named_spec, markdown_start, skeleton, spec};
+pub use edit::{completion, rewrite, scaffold, tick};
 pub use ids::{newer::checkbox, spelling};
 #[cfg(feature = "lsp")]
 pub use markdown::frame;

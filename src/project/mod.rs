@@ -1,5 +1,6 @@
 //! A root with its settings and specs, and the ids that reach across its files.
 
+mod adoptable;
 mod at_commit;
 mod covers;
 mod discover;

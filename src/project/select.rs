@@ -1,5 +1,6 @@
 //! Turns arguments (files, folders, globs, `PATH::ID`) into specs, each under its root.
 
+use super::adoptable;
 use super::covers::Sources;
 use super::loaded::Project;
 use super::root;
@@ -113,7 +114,8 @@ impl Workspace {
                 .map_or((argument.as_str(), None), |(path, id)| (path, Some(id)));
             let (files, is_named) = self.files_for(path, id.is_some())?;
             let mut is_found = false;
-            for (project, spec) in self.load_all(&files)? {
+            let loaded = self.load_all(&files)?;
+            for (project, spec) in loaded.iter().cloned() {
                 if !is_named && !spec.declares_itself {
                     let is_doubt = |each: &&Diagnostic| {
                         matches!(
@@ -133,6 +135,8 @@ impl Workspace {
                 let place = if argument == "." { "this folder".to_owned() } else { format!("`{argument}`") };
                 let message =
                     format!("no spec in {place}: a spec is a markdown file with a fence such as ```sh criterion");
+                let documents: Vec<&Spec> = loaded.iter().map(|(_, spec)| &**spec).collect();
+                let message = message + &adoptable::hint(&documents, &self.current);
                 return Err(Error::Invalid(
                     doubts.into_iter().chain(Error::Usage(message).into_diagnostics()).collect(),
                 ));

@@ -92,7 +92,7 @@ fn a_prd_gets_one_pending_block_a_requirement_and_keeps_its_lines() {
         project.ok(&["init", "a.md"]);
         assert_eq!(project.read("a.md"), new);
     }
-    for old in ["# No ids\n", "- LEX-1: Tokens\n", "## REQ-1: Pay\n\n```text\nopen\n"] {
+    for old in ["# No ids\n", "## REQ-1: Pay\n\n```text\nopen\n"] {
         let project = Project::with(old);
         project.run(&["init", "a.md"]).exits(2);
         assert_eq!(project.read("a.md"), old);

@@ -1,5 +1,6 @@
 //! specrun from outside: the binary and the harness, in throwaway projects.
 
+mod adopt;
 mod agents;
 mod answers;
 mod approve;

@@ -1,15 +1,13 @@
-//! `init`: a first spec and the harness, or pending blocks for a PRD. It overwrites nothing.
+//! `init` with no PRD: a first spec and the harness. It overwrites nothing.
 
-use crate::model::text::count;
-use crate::model::{Error, Kind, Result, encoding::decode};
-use crate::ops::targets::refuse_invalid;
-use crate::parse::scaffold::with_pending_blocks;
-use crate::plan::Survey;
+use crate::model::{Error, Result, encoding::decode};
 use crate::project::{Workspace, tree};
 use crate::sys::files;
 use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
 
+/// The setting of each spec that `init` creates, as a line under `specrun:`.
+pub(super) const POLICY: &str = "  policy: { statements: true, doubts: revise }\n";
 const SPEC_PATH: &str = "docs/first.spec.md";
 const HARNESS_PATH: &str = "tests/specs.rs";
 const HARNESS: &str = "fn main() -> std::process::ExitCode {\n    specrun::harness()\n}\n";
@@ -39,7 +37,7 @@ pub fn init(workspace: &Workspace) -> Result<Vec<String>> {
     let folder = &workspace.current;
     let mut done = Vec::new();
     let has_harness = folder.join("Cargo.toml").is_file() && add_harness(folder, &mut done)?;
-    done.insert(0, create(folder, SPEC_PATH, SPEC)?);
+    done.insert(0, create(folder, SPEC_PATH, &format!("---\nspecrun:\n{POLICY}---\n\n{SPEC}"))?);
     done.push(format!("Run it with `specrun`{}", if has_harness { " or `cargo test`" } else { "" }));
     Ok(done)
 }
@@ -150,48 +148,4 @@ fn add_harness(folder: &Path, done: &mut Vec<String>) -> Result<bool> {
         ));
     }
     Ok(true)
-}
-
-pub fn scaffold(workspace: &Workspace, paths: &[String]) -> Result<Vec<String>> {
-    let selection = workspace.select(paths)?;
-    refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
-    let (ids, mut done) = (Survey::new(&selection.chosen).ids(), Vec::new());
-    for spec in selection.chosen.iter().map(|chosen| &chosen.spec) {
-        // The blocks of the requirements under a heading count for the heading's too.
-        let is_parent = |children: &[usize]| {
-            children.iter().any(|child| spec.kind_of(&spec.own.definitions[*child]) == Kind::Requirement)
-        };
-        let open = ids.iter().filter(|id| id.catalog.location == spec.location && id.lacks_criterion());
-        let wanted: Vec<_> = open
-            .filter(|id| id.kind != Kind::Requirement || !is_parent(&id.definition().children))
-            .map(|id| id.definition())
-            .collect();
-        if spec.own.definitions.is_empty() {
-            return Err(Error::Usage(format!(
-                "{} defines no id; start a heading or a list item with one, as in `REQ-1: what it says`",
-                spec.path
-            )));
-        } else if wanted.is_empty()
-            && spec.criteria.is_empty()
-            && spec.own.definitions.iter().all(|each| spec.kind_of(each) == Kind::Other)
-        {
-            return Err(Error::Usage(format!(
-                "no id of {} is known as a requirement; name their prefixes in the setting `ids`, as in `ids: {{ CLI: requirement }}`",
-                spec.path
-            )));
-        } else if wanted.is_empty() {
-            done.push(format!("No requirement of {} lacks a criterion", spec.path));
-            continue;
-        }
-        let text = with_pending_blocks(spec, &wanted).ok_or_else(|| {
-            Error::Usage(format!(
-                "{} was left as it is: blocks would not read back; is a fence or a comment left open?",
-                spec.path
-            ))
-        })?;
-        tree::replace_text(&spec.location, &spec.text, &text)
-            .map_err(|cause| Error::io("write", &spec.location, cause))?;
-        done.push(format!("Added {} to {}", count(wanted.len(), "pending block"), spec.path));
-    }
-    Ok(done)
 }

@@ -1,3 +1,7 @@
 //! Bringing specrun into a project.
 
+mod draft;
 pub mod init;
+pub mod prd;
+pub mod tick;
+mod wanted;

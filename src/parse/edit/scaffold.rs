@@ -1,85 +1,137 @@
-//! Adds a pending block for ids that have no criterion, and changes no line that is there.
+//! Gives ids and statements a block each, and changes no line but those of an empty pending block.
 
+use super::block::{self, Keyed};
+use super::page::Page;
 use super::rewrite::{Replacement, apply};
-use crate::model::{Definition, Kind, Spec};
-use crate::parse::ids::definitions;
-use crate::parse::markdown::front_matter;
-use crate::parse::markdown::outline;
-use crate::parse::markdown::outline::Content;
+use super::{copied, in_place};
+use crate::model::{Check, Code, Criterion, Diagnostic, Kind, Spec};
+use crate::parse::document;
+use std::collections::{HashMap, HashSet};
 
-fn block(spec: &Spec, definition: &Definition, ending: &str) -> String {
-    let is_taken = spec.criteria.iter().any(|criterion| criterion.id == definition.id)
-        || matches!(definition.id.as_str(), "invalid" | "gaps");
-    let id = if is_taken { String::new() } else { format!("id: {}\n", definition.id) };
-    let level =
-        if matches!(spec.kind_of(definition), Kind::Risk | Kind::AntiPattern) { "level: pitfall\n" } else { "" };
-    format!("```yaml criterion\n{id}covers: {}\n{level}pending: no check yet\n```\n", definition.id)
-        .replace('\n', ending)
-}
+pub use block::{NewBlock, Subject};
 
-/// The spec's text with a block for each of these ids, which are its own.
-pub fn with_pending_blocks(spec: &Spec, wanted: &[&Definition]) -> Option<String> {
-    let ending = if spec.text.contains("\r\n") { "\r\n" } else { "\n" };
-    let text = spec.text.clone() + if spec.text.ends_with('\n') { "" } else { ending };
-    let front = front_matter::parse(&text, &mut Vec::new());
-    let outline = outline::parse(&text, front.end, &mut Vec::new());
-    let (found, lines) =
-        (definitions::collect(&outline, &front.keys, &mut Vec::new()), text.lines().collect::<Vec<_>>());
-    // A block goes at the end of its id's section. After a paragraph it goes before the next definition, or it
-    // would cover that one by position.
-    let place = |definition: &Definition| {
-        let own = *found.blocks.get(found.all.iter().position(|each| each.id == definition.id)?)?;
-        let is_paragraph = outline
-            .blocks
-            .get(own)
-            .is_some_and(|block| matches!(block.content, Content::Paragraph(_)) && block.item.is_none());
-        outline.blocks.iter().enumerate().skip(own.saturating_add(1)).find_map(|(index, block)| match &block.content {
-            Content::Heading(_, line) => Some(line.number),
-            Content::Paragraph(own) if is_paragraph && found.by_block.contains_key(&index) => Some(own.first()?.number),
-            _ => None,
-        })
-    };
-    let mut places: Vec<(usize, &Definition)> =
-        wanted.iter().map(|definition| (place(definition).unwrap_or(lines.len() + 1), *definition)).collect();
-    places.sort_by_key(|(line, _)| *line);
-    let insertion = |group: &[(usize, &Definition)]| {
-        let line = group[0].0;
-        let blocks =
-            group.iter().map(|(_, definition)| block(spec, definition, ending)).collect::<Vec<_>>().join(ending);
-        let before =
-            if lines.get(line.wrapping_sub(2)).is_some_and(|above| above.trim().is_empty()) { "" } else { ending };
-        Replacement {
-            lines: line..line,
-            text: format!("{before}{blocks}{}", if line > lines.len() { "" } else { ending }),
+/// The text of `spec` with these blocks. Each takes the place of its subject's empty pending block if there is one.
+/// Else it goes under its subject, or under a copy of the subject's words if another file has that.
+///
+/// The result is read back. It is refused, with the reasons, unless it is valid and all else in it means what it did.
+pub fn with_blocks(spec: &Spec, blocks: &[NewBlock<'_>]) -> Result<String, Vec<Diagnostic>> {
+    let page = Page::of(&spec.text);
+    let mut empty: Vec<&Criterion> = spec.criteria.iter().map(|each| &**each).filter(|each| is_empty(each)).collect();
+    let mut taken: HashSet<String> = spec.criteria.iter().map(|each| each.id.clone()).collect();
+    taken.extend(["invalid", "gaps"].map(str::to_owned));
+    let (mut fixed, mut added) = (Vec::new(), Vec::new());
+    for block in blocks {
+        let own = empty.iter().position(|each| is_for(each, block)).map(|at| empty.remove(at));
+        match own.and_then(|own| block::filled(&page, own, block)) {
+            Some(replacement) => fixed.push(replacement),
+            None => added.push(keyed(spec, block, &mut taken)),
         }
+    }
+    let (local, foreign): (Vec<&Keyed<'_>>, Vec<_>) =
+        added.iter().partition(|each| each.block.document.location == spec.location);
+    fixed.extend(copied::insertions(spec, &page, &foreign));
+
+    let read = |text: String| document::spec(&spec.path, text, &spec.settings);
+    let attempt = |is_remote: &dyn Fn(&Keyed<'_>) -> bool| {
+        let insertions = in_place::insertions(&page, &local, is_remote);
+        read(edited(&page, &spec.text, fixed.iter().chain(&insertions).collect()))
     };
-    let insertions: Vec<Replacement> = places.chunk_by(|a, b| a.0 == b.0).map(insertion).collect();
-    let in_place = apply(&text, &mut insertions.iter().collect::<Vec<_>>());
-    let blocks: Vec<String> = wanted.iter().map(|definition| block(spec, definition, ending)).collect();
-    let at_end = format!("{text}{ending}# Acceptance criteria{ending}{ending}{}", blocks.join(ending));
-    [in_place, at_end].into_iter().find(|text| reads_well(spec, text, wanted.len()))
+    let misplaced = |new: &Spec| -> HashSet<String> {
+        let criteria: HashMap<&str, _> = new.criteria.iter().map(|each| (each.id.as_str(), each)).collect();
+        let is_apt = |keyed: &Keyed<'_>| {
+            criteria.get(&*keyed.id).is_some_and(|own| in_place::is_apt(&page, spec, keyed.block.subject, own))
+        };
+        local.iter().filter(|keyed| !is_apt(keyed)).map(|keyed| keyed.id.clone()).collect()
+    };
+    let old = read(spec.text.clone());
+    let is_sound = |new: &Spec| !new.is_invalid() && keeps_meaning(&old, new, added.len()) && misplaced(new).is_empty();
+    let mut new = attempt(&|_| false);
+    let remote = misplaced(&new);
+    if !remote.is_empty() {
+        new = attempt(&|keyed| remote.contains(&keyed.id));
+    }
+    if !is_sound(&new) {
+        new = attempt(&|_| true);
+    }
+    if is_sound(&new) { Ok(new.text) } else { Err(reasons(Spec { location: spec.location.clone(), ..new })) }
 }
 
-/// Whether each new block covers by position nothing but its own id and those above that.
-fn reads_well(old: &Spec, text: &str, added: usize) -> bool {
-    let new = crate::parse::document::spec(&old.path, text.to_owned(), &old.settings);
-    let is_above = |upper: &str, id: &str| {
-        let mut open: Vec<&Definition> = new.own.find(upper).into_iter().collect();
-        std::iter::from_fn(|| {
-            open.pop().inspect(|each| open.extend(each.children.iter().map(|child| &new.own.definitions[*child])))
-        })
-        .any(|each| each.id == id)
+fn is_empty(criterion: &Criterion) -> bool {
+    criterion.pending().is_some() && matches!(criterion.check, Check::Missing)
+}
+
+/// Whether a criterion is about this subject alone.
+fn is_for(criterion: &Criterion, block: &NewBlock<'_>) -> bool {
+    let statement = criterion.named_statements.first().or(criterion.enclosing_statement.as_ref());
+    let is_named = |name: &String| name.rsplit("::").next() == Some(block.subject.id());
+    let path = &block.document.path;
+    criterion.options.covers.len() <= 1
+        && match (block.subject, statement) {
+            (Subject::Statement(own), Some(covered)) => covered.file == *path && covered.id == own.id,
+            (Subject::Id(own), None) => {
+                let own = block.document.own.id_of(own);
+                match criterion.options.covers.first() {
+                    Some(name) => is_named(name) && criterion.covers.contains(&own),
+                    None => criterion.covers.first() == Some(&own),
+                }
+            }
+            _ => false,
+        }
+}
+
+/// Every new block states an `id`, since a derived one would renumber the criteria after it.
+fn keyed<'a>(spec: &Spec, block: &NewBlock<'a>, taken: &mut HashSet<String>) -> Keyed<'a> {
+    let (name, location) = (block.subject.id(), &block.document.location);
+    let mut id = name.to_owned();
+    for number in 2.. {
+        if taken.insert(id.clone()) {
+            break;
+        }
+        id = format!("{name}#{number}");
+    }
+    let (owner, is_pitfall) = match block.subject {
+        Subject::Id(own) => (&own.id, matches!(spec.kind_of(own), Kind::Risk | Kind::AntiPattern)),
+        Subject::Statement(own) => (&own.of, false),
     };
-    let fresh = new.criteria.iter().filter(|criterion| criterion.pending() == Some("no check yet"));
-    let is_apt = |criterion: &std::sync::Arc<crate::model::Criterion>| {
-        criterion
-            .options
-            .covers
-            .first()
-            .is_none_or(|own| criterion.covers.iter().all(|enclosing| is_above(&enclosing.id, own)))
+    let has_rival = spec
+        .catalogs()
+        .filter(|other| other.location != *location)
+        .any(|other| other.find(owner).is_some() || other.statements.iter().any(|statement| statement.of == *owner));
+    let is_source = spec.sources.iter().any(|source| source.location == *location);
+    let is_plain = *location == spec.location || (is_source && !has_rival);
+    let covers = if is_plain { name.to_owned() } else { format!("{}::{name}", block.link) };
+    Keyed { block: *block, id, covers, is_pitfall }
+}
+
+fn edited(page: &Page<'_>, text: &str, mut edits: Vec<&Replacement>) -> String {
+    let last = page.lines.len();
+    let needs_ending = !text.is_empty() && !text.ends_with('\n') && edits.iter().any(|edit| edit.lines.start > last);
+    apply(&format!("{text}{}", if needs_ending { page.ending_at(last) } else { "" }), &mut edits)
+}
+
+/// Whether the ids, the statements and the criteria that were there have kept their names and their words.
+fn keeps_meaning(old: &Spec, new: &Spec, added: usize) -> bool {
+    let words = |spec: &Spec| -> Vec<(String, String, Vec<String>)> {
+        let ids = spec.own.definitions.iter().map(|each| (each.id.clone(), each.text.clone(), each.further_words()));
+        ids.chain(spec.own.statements.iter().map(|each| (each.id.clone(), each.text.clone(), Vec::new()))).collect()
     };
-    !new.is_invalid()
-        && new.criteria.len() == old.criteria.len() + added
-        && new.own.definitions.len() == old.own.definitions.len()
-        && fresh.clone().all(is_apt)
+    let criteria: HashMap<&str, _> = new.criteria.iter().map(|each| (each.id.as_str(), each)).collect();
+    let is_kept = |old: &Criterion| {
+        criteria
+            .get(&*old.id)
+            .is_some_and(|new| new.text == old.text && new.covers == old.covers && new.cases == old.cases)
+    };
+    new.criteria.len() == old.criteria.len() + added
+        && words(old) == words(new)
+        && old.criteria.iter().all(|each| is_kept(each))
+}
+
+fn reasons(mut new: Spec) -> Vec<Diagnostic> {
+    new.diagnostics.retain(Diagnostic::is_error);
+    if new.diagnostics.is_empty() {
+        let problem = Diagnostic::error(Code::Usage, 1, "the new blocks would not read back");
+        new.diagnostics.push(problem.hint("is a fence or a comment left open?"));
+    }
+    crate::model::locate(&mut new.diagnostics, &new.path, &new.location, &new.text);
+    new.diagnostics
 }
