@@ -5,6 +5,7 @@ use super::{failure, verified};
 use crate::model::Severity::{self, Error, Note, Warning};
 use crate::model::text::{count, squeeze};
 use crate::model::{Completion, Doubt, Outcome, Report, Test, Waiver};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub struct Remark {
@@ -76,8 +77,18 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
             (!each.file.is_empty()).then_some((&each.location, each.line)),
         );
     }
+    let to_mend: Option<HashSet<&String>> =
+        report.gate.as_ref().map(|gate| gate.fixes.iter().map(|fix| &fix.message).collect());
     for gap in report.gaps.iter().flatten() {
-        add(Error, gap.rule.name(), &format!("gap: {}", gap.of), gap.message.clone(), Some((&gap.location, gap.line)));
+        // `--no-new-gaps` lets some stand.
+        let severity = if to_mend.as_ref().is_none_or(|fixes| fixes.contains(&gap.message)) { Error } else { Note };
+        add(
+            severity,
+            gap.rule.name(),
+            &format!("gap: {}", gap.of),
+            gap.message.clone(),
+            Some((&gap.location, gap.line)),
+        );
     }
     for (test, proof) in report.tests.iter().zip(&report.proofs).filter(|(_, proof)| proof.result.is_red()) {
         let (rule, place) = (proof.result.name(), Some((test.spec.location.as_path(), test.criterion.line())));

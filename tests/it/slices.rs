@@ -34,6 +34,9 @@ fn the_first_spec_of_an_old_prd_leaves_its_gaps_standing() {
     let (project, first) = (branched(&[("prd.md", PRD)]), SOURCED.to_owned() + &needs("yes", "covers=REQ-1"));
     assert_eq!(project.write("a.md", &first).left(&["--base", "main"]), "revise: REQ-2 REQ-3");
     project.ok(&[&["gate", "--changed"], NO_NEW].concat()).says("2 gaps and 0 empty pending blocks");
+    let annotations = |flags: &[&str]| project.run(&[&["gate", "--format", "github"], flags].concat()).stdout;
+    assert!(annotations(NO_NEW).contains("::notice") && !annotations(NO_NEW).contains("::error"));
+    assert!(annotations(&[]).contains("::error"));
     project.write("a.md", first.clone() + &empty("REQ-2")).write("specrun.yaml", "policy: { min-score: 1 }");
     project.ok(&[&["gate"], NO_NEW].concat()).says("1 gap and 1 empty pending block").says("score 1.000");
     assert_eq!(project.remove("yes").left(NO_NEW), "revise: a.md::yes score");

@@ -11,7 +11,7 @@ use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
 use crate::ops::targets::{Group, groups, refuse_invalid};
 use crate::ops::{actor::Actor, prove::unproven};
 use crate::plan::{self, GOAL_SPEC, History, Survey};
-use crate::policy::form::name_of;
+use crate::policy::spec_form::duty_names;
 use crate::policy::verdict::{self, DEFAULT_MAX_ITERATIONS, Facts};
 use crate::project::{Chosen, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
@@ -259,11 +259,7 @@ fn review(group: &mut Group, history: &History, base: Option<&Base>) -> Result<(
     let known = baselines.known();
     let mut paths = group.paths(known.clone())?;
     paths.extend(open_goal::checks_beside(history, &paths));
-    let duties: BTreeSet<String> = group
-        .chosen
-        .iter()
-        .flat_map(|each| each.spec.duties().map(|(catalog, definition)| name_of(&catalog.id_of(definition))))
-        .collect();
+    let duties: BTreeSet<String> = group.chosen.iter().flat_map(|each| duty_names(&each.spec)).collect();
     let mut all = paths.clone();
     all.extend(known.into_iter().filter(|path| !paths.contains(path) && baselines.has_covered(path, &duties)));
     Ok((paths, baselines.review(&all)))

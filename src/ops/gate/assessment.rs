@@ -84,6 +84,7 @@ pub fn combine(assessments: Vec<Assessment>) -> Report {
         all.tests.extend(more.tests);
         all.outcomes.extend(more.outcomes);
         all.ids.extend(more.ids);
+        all.statements.extend(more.statements);
         all.diagnostics.extend(more.diagnostics);
         all.waivers.extend(more.waivers);
         all.changes.get_or_insert_default().extend(more.changes.into_iter().flatten());

@@ -3,7 +3,8 @@
 use super::assess::{GateRequest, assess_all};
 use super::assessment::{Assessment, combine};
 use crate::model::{
-    Code, Completion, Criterion, Diagnostic, Error, Level, Report, Result, SettingOptions, Spec, Status, Verdict,
+    Catalog, Code, Completion, Criterion, Diagnostic, Error, Level, Report, Result, SettingOptions, Spec, Status,
+    Verdict,
 };
 use crate::ops::actor::{Actor, substantial};
 use crate::ops::baseline::open_goal;
@@ -108,7 +109,13 @@ fn complete(assessment: &mut Assessment, completion: Completion, actor: &Actor) 
     };
     let has_must = |spec: &Spec| {
         let concerns = |test: &&crate::model::Test| {
-            test.spec.path == spec.path || test.criterion.covers.iter().any(|id| spec.answers_for(id))
+            let is_duty = |(catalog, place): (&Arc<Catalog>, usize)| {
+                spec.duty_catalogs().any(|own| own.path == catalog.path)
+                    && spec.answers_for_statement(catalog, &catalog.statements[place])
+            };
+            test.spec.path == spec.path
+                || test.criterion.covers.iter().any(|id| spec.answers_for(id))
+                || test.spec.statements_of(&test.criterion).any(is_duty)
         };
         report.tests.iter().filter(concerns).any(|test| test.criterion.level() == Level::Must)
     };

@@ -234,6 +234,7 @@ pub fn parse(
         }
         BodyKind::Yaml => {
             match yaml::parse(&body, first_line, reader.problems) {
+                Some(node) if node.is_blank() && reader.criterion.key_lines.contains_key("pending") => {}
                 Some(node) if node.is_blank() => reader.empty_body(),
                 Some(node) => reader.read_mapping(&node),
                 None => {}
