@@ -47,9 +47,9 @@ pub fn list(snapshot: &Snapshot, results: &Results, params: &Value) -> Answer {
 }
 
 /// The same command inside a criterion's fence, for editors that show no lenses.
-pub fn actions(snapshot: &Snapshot, params: &Value) -> Answer {
+pub fn actions(snapshot: &Snapshot, params: &Value) -> Answer<Vec<Value>> {
     let start = field(params, "/range/start")?;
-    let Some(document) = snapshot.requested(params)? else { return Ok(json!([])) };
+    let Some(document) = snapshot.requested(params)? else { return Ok(Vec::new()) };
     let (line, uri) = (document.line_at(document.offset(start)), snapshot.buffers.uri_of(&document.file));
     let spec = snapshot.spec(&document.file).filter(|_| params["context"]["only"].is_null());
     let criteria = spec.iter().flat_map(|spec| &spec.criteria);

@@ -7,6 +7,7 @@ mod document;
 mod hover;
 mod lens;
 mod navigation;
+mod pending;
 mod rename;
 mod results;
 mod slot;
@@ -109,7 +110,9 @@ impl Server {
             (_, "textDocument/prepareRename") => rename::prepare(snapshot, params),
             (_, "textDocument/rename") => rename::answer(snapshot, params),
             (_, "textDocument/codeLens") => lens::list(snapshot, &self.runs.results, params),
-            (_, "textDocument/codeAction") => lens::actions(snapshot, params),
+            (_, "textDocument/codeAction") => {
+                Ok([lens::actions(snapshot, params)?, pending::actions(snapshot, params)?].concat().into())
+            }
             (_, "workspace/executeCommand") => return self.runs.start(snapshot, request).map(|()| None),
             (_, method) => refuse(ErrorCode::MethodNotFound, &format!("specrun has no `{method}`")),
         };

@@ -331,3 +331,25 @@ fn statements_are_offered_explained_and_found() {
     let hover = editor.at("hover", "é prd.md", &KIRO.replace("late", "la‸te"))["contents"]["value"].to_string();
     assert!(hover.contains("**Requirement-1/2**") && hover.contains("No criterion"), "{hover}");
 }
+
+#[test]
+fn an_action_adds_a_pending_block_once() {
+    for (home, spec) in [("é prd.md", String::new()), ("a.md", SOURCES.to_owned())] {
+        let project = Project::with(&spec);
+        project.write("é prd.md", KIRO);
+        let mut editor = Editor::start(&project);
+        let params =
+            json!({"textDocument": {"uri": editor.uri("é prd.md")}, "range": {"start": {"line": 5, "character": 4}}});
+        let actions = editor.ask("textDocument/codeAction", params.clone())["result"].take();
+        assert!(actions[0]["title"].as_str().unwrap().contains("Requirement-1/2"), "{actions}");
+        let (uri, edits) = actions[0]["edit"]["changes"].as_object().unwrap().iter().next().unwrap();
+        assert!(uri.ends_with(&home[home.len() - 4..]), "{uri}");
+        let (old, range) = (project.read(home), &edits[0]["range"]);
+        assert_eq!(range["start"], range["end"]);
+        let mut lines: Vec<&str> = old.split_inclusive('\n').collect();
+        lines.insert(range["start"]["line"].as_u64().unwrap() as usize, edits[0]["newText"].as_str().unwrap());
+        project.write(home, lines.concat());
+        assert_eq!(project.json(&["list", home]).field("statements", "covered"), ["false", "true"]);
+        assert_eq!(editor.ask("textDocument/codeAction", params)["result"].to_string().matches("Add a").count(), 0);
+    }
+}
