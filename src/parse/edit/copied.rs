@@ -39,7 +39,7 @@ pub fn insertions(spec: &Spec, page: &Page<'_>, blocks: &[&Keyed<'_>]) -> Vec<Re
         page.headings.iter().enumerate().map(|(index, each)| ((each.parent, each.title.as_str()), index)).collect();
     let mut introduced: HashSet<String> = page.lines.iter().map(|line| line.trim_end().to_owned()).collect();
     // At one line, what goes deeper into the sections that end there comes first.
-    let mut groups: BTreeMap<(usize, Reverse<usize>), (Vec<Title>, Vec<String>)> = BTreeMap::new();
+    let mut groups: BTreeMap<_, (Vec<Title>, Vec<String>)> = BTreeMap::new();
     for keyed in blocks {
         let (document, original) = (keyed.block.document, &originals[keyed.block.link]);
         let above = original.headings_at(anchor(keyed));
