@@ -1,0 +1,30 @@
+//! Vitest. Its JSON and its JUnit show `test.fails` as a pass, so a reporter of ours reads its tasks.
+
+use super::reporter::{self, NODE_PATH};
+use super::run_text::{Program, RunText, literal, operand, owned};
+use std::io;
+use std::path::Path;
+
+const PROGRAM: Program = Program {
+    names: &["vitest", "vitest.mjs"],
+    subcommand: None,
+    settings: &["-c", "--config", "-r", "--root", "--project", "--environment", "--mode"],
+};
+
+pub fn command(run: Option<&str>, files: &[String], folder: &Path) -> io::Result<String> {
+    let reporter = reporter::install(folder, "vitest.mjs", include_str!("reporters/vitest.mjs"))?;
+    let run = RunText::new(run.unwrap_or("vitest run"), &PROGRAM);
+    let files = files.iter().filter(|_| run.has_no_filter(&["run"])).map(|file| operand(file));
+    let options = owned(&["--run", "--no-cache", "--reporter=default", &format!("--reporter={reporter}")]);
+    // `--run` takes no value, so it keeps an option before it from taking a file for one.
+    let arguments: Vec<String> = options.into_iter().chain(files).collect();
+    Ok(format!("{NODE_PATH}{}", run.with(&[], &arguments, &["--run", "--no-cache", "--watch", "-w", "--ui"])))
+}
+
+pub fn rerun(run: Option<&str>, file: &str, titles: &[String]) -> String {
+    let mut arguments = vec![operand(file), "--run".to_owned()];
+    if !titles.is_empty() {
+        arguments.extend(["-t".to_owned(), format!("^ ?{}$", literal(&titles.join(" ")))]);
+    }
+    RunText::new(run.unwrap_or("npx --no-install vitest"), &PROGRAM).only(&arguments)
+}
