@@ -8,6 +8,7 @@ mod loaded;
 pub mod own_files;
 mod root;
 mod select;
+pub mod suites;
 pub mod tree;
 
 pub use at_commit::AtCommit;

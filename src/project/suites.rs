@@ -4,8 +4,16 @@ use crate::model::{Settings, Suite, TestRunner, encoding};
 use serde_json::Value;
 use std::path::Path;
 
-const PYTHON: [&str; 8] =
-    ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini", "requirements.txt", "conftest.py"];
+const PYTHON: [&str; 8] = [
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pytest.ini",
+    "pytest.toml",
+    "tox.ini",
+    "requirements.txt",
+    "conftest.py",
+];
 const SCRIPTS: &str = "{js,jsx,cjs,mjs,ts,tsx,cts,mts}";
 
 /// The stated suites, or else those of the toolchains at the root, each named after its runner.
@@ -29,7 +37,8 @@ pub fn suites_of(settings: &Settings, root: &Path) -> Vec<Suite> {
     // Beside another toolchain, a pyproject.toml may only package the program or set up a linter.
     let is_test = |name: &str| name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"));
     let has_tests = ["", "tests", "test"].iter().any(|folder| holds(folder, &is_test));
-    let is_named = |name: &&str| has(name) && (found.is_empty() || name.contains("test") || text(name).contains("pytest"));
+    let is_named =
+        |name: &&str| has(name) && (found.is_empty() || name.contains("test") || text(name).contains("pytest"));
     if has_tests || PYTHON.iter().any(is_named) {
         found.push((TestRunner::Pytest, None));
     }
@@ -46,7 +55,8 @@ pub fn suites_of(settings: &Settings, root: &Path) -> Vec<Suite> {
 fn of_package(manifest: &Value, is_configured: &dyn Fn(&str) -> bool) -> Vec<(TestRunner, Option<String>)> {
     let script = manifest["scripts"]["test"].as_str().unwrap_or_default().trim();
     let last: Vec<&str> = script.rsplit(['&', ';', '|']).next().unwrap_or_default().split_whitespace().collect();
-    let calls = |program: &str| last.iter().any(|word| word.trim_end_matches(".js").rsplit('/').next() == Some(program));
+    let calls =
+        |program: &str| last.iter().any(|word| word.trim_end_matches(".js").rsplit('/').next() == Some(program));
     let needs = |name: &str| ["dependencies", "devDependencies"].iter().any(|kind| manifest[kind][name].is_string());
     let has_hooks = manifest["scripts"]["pretest"].is_string();
     let is_plain = !has_hooks && ["vitest", "vitest run", "jest", "playwright test", "node --test"].contains(&script);
@@ -54,7 +64,11 @@ fn of_package(manifest: &Value, is_configured: &dyn Fn(&str) -> bool) -> Vec<(Te
     let runners = [
         (TestRunner::Vitest, calls("vitest"), needs("vitest") || is_configured("vitest")),
         (TestRunner::Jest, is_jest, needs("jest") || is_configured("jest") || manifest["jest"].is_object()),
-        (TestRunner::Node, calls("--test") && !calls("--watch"), script.split_whitespace().any(|word| word == "--test")),
+        (
+            TestRunner::Node,
+            calls("--test") && !calls("--watch"),
+            script.split_whitespace().any(|word| word == "--test"),
+        ),
         (TestRunner::Playwright, calls("playwright") && calls("test"), is_configured("playwright")),
     ];
     // Vitest and Jest would each take the other's files.
@@ -63,7 +77,8 @@ fn of_package(manifest: &Value, is_configured: &dyn Fn(&str) -> bool) -> Vec<(Te
         *is_called || (*is_present && (!is_scripted || *runner == TestRunner::Playwright))
     };
     let run = |is_called: bool| (is_called && !is_plain).then(|| "npm test".to_owned());
-    let mut found: Vec<_> = runners.iter().filter(is_used).map(|(runner, is_called, _)| (*runner, run(*is_called))).collect();
+    let mut found: Vec<_> =
+        runners.iter().filter(is_used).map(|(runner, is_called, _)| (*runner, run(*is_called))).collect();
     if found.is_empty() && manifest.is_object() && script.is_empty() && manifest["workspaces"].is_null() {
         found.extend(needs("@playwright/test").then_some((TestRunner::Playwright, None)));
     }

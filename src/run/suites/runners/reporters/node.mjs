@@ -80,6 +80,9 @@ export default async function* reporter(events) {
       awaited.set(key, [...(awaited.get(key) ?? []), { file, titles, line: data.line, status: 'failed', message }])
     } else if (type === 'test:dequeue' && !isFile) {
       running.set(file, titles)
+    } else if (type === 'test:start') {
+      // What is left here comes from a file that ended half way.
+      open = open.slice(0, data.nesting + 1)
     } else if (type === 'test:fail' && isFile) {
       const message = describe(stderr.get(file) ?? data.details?.error)
       for (const test of tests) {
@@ -88,7 +91,7 @@ export default async function* reporter(events) {
       tests.push({ file, titles: [], status: 'failed', message })
     } else if ((type === 'test:pass' || type === 'test:fail') && !isFile) {
       awaited.get(key)?.shift()
-      const ended = entriesOf(data, file, (open[data.nesting + 1] ?? []).filter(test => !isLost(test, file)))
+      const ended = entriesOf(data, file, open[data.nesting + 1] ?? [])
       open = open.slice(0, data.nesting + 1)
       const siblings = data.nesting ? (open[data.nesting] ??= []) : tests
       for (const test of ended) siblings.push(test)
@@ -97,13 +100,4 @@ export default async function* reporter(events) {
   for (const test of [...tests, ...[...awaited.values()].flat()]) report.test(test)
   report.end(true)
   yield ''
-
-  /**
-   * Whether a test is left over from another file, which ended before the test's parent did.
-   * @param {Entry} test
-   * @param {string} file
-   */
-  function isLost(test, file) {
-    return test.file !== file && [...awaited.values()].some(([first]) => first?.file === test.file && first.titles.length === 1)
-  }
 }
