@@ -2,7 +2,7 @@
 
 use super::entries::{Entries, note_on_statements};
 use crate::model::text::tidy;
-use crate::model::{Catalog, Code, Diagnostic, Findings, IdEntry, SETTINGS_FILE, Spec, Test, locate};
+use crate::model::{Catalog, Code, Diagnostic, Findings, SETTINGS_FILE, Spec, Test, locate};
 use crate::policy::Coverage;
 use crate::policy::gaps::{self, Surroundings};
 use crate::policy::standing::Evidence;
@@ -53,10 +53,6 @@ impl<'a> Survey<'a> {
 
     pub fn coverage(&self, project: &Project) -> &Coverage {
         &self.by_root[&project.root]
-    }
-
-    pub fn ids(&self) -> Vec<IdEntry> {
-        self.entries(None).ids
     }
 
     pub fn entries(&self, evidence: Option<&Evidence<'_>>) -> Entries {
