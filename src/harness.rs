@@ -92,9 +92,12 @@ impl Harness {
         let is_nested = tests.iter().any(|test| run::is_inside_suite(&test.root, &options.environment));
 
         sys::catch_signals();
+        // Under nextest, one process runs a suite for the tests of all the others.
+        options.narrows_suites = !call.filters.is_empty() && std::env::var_os("NEXTEST_RUN_ID").is_none();
         let runner = Arc::new(Runner::new(options));
         let total = tests.len();
         let mut tests: Vec<Test> = tests.into_iter().filter(|test| call.wants(&test.name)).collect();
+        runner.expect(&tests);
         let (doubted, doubts) = channel();
         let trial = |test: &Test| trial(test.clone(), is_nested, Arc::clone(&runner), view.clone(), doubted.clone());
         let trials: Vec<Trial> = tests.iter().map(trial).collect();
@@ -105,6 +108,14 @@ impl Harness {
         let mut doubts: Vec<String> = doubts.try_iter().collect();
         doubts.sort();
         eprint!("{}", doubts.concat());
+        // A process of nextest's knows only its own criterion.
+        if std::env::var_os("NEXTEST_RUN_ID").is_none() {
+            let secrets = run::Secrets::inherited(&sys::Environment::inherited());
+            for mut note in runner.notes() {
+                secrets.mask(&mut note);
+                eprintln!("note: {}", view.plain(&note));
+            }
+        }
         // A shared teardown runs after libtest has had its last word, so its failure can only show here.
         tests.iter_mut().for_each(|test| test.settled = None);
         let mut late = vec![Outcome::new(Status::Passed, ""); tests.len()];

@@ -1,7 +1,7 @@
 //! Shows a run while it goes: results in document order, and at a terminal a bar with what is running.
 
 use super::{console::Console, flags::Jobs, formats::Format};
-use crate::model::text::visible;
+use crate::model::text::{clip, visible};
 use crate::model::{Event, Outcome, Report, Result, Test};
 use crate::ops::Observer;
 use crate::report::human::Results;
@@ -13,6 +13,9 @@ use std::time::{Duration, Instant};
 
 /// Results are written in batches: a write for each would cost more than a quick criterion does.
 const BATCH: Duration = Duration::from_millis(40);
+/// A log has no bar, so it gets a line now and then.
+const FIRST_SUITE_LINE: Duration = Duration::from_secs(10);
+const NEXT_SUITE_LINE: Duration = Duration::from_secs(30);
 
 pub struct Progress<'a> {
     console: &'a Console,
@@ -26,6 +29,8 @@ pub struct Progress<'a> {
     running: BTreeSet<usize>,
     bar: Option<ProgressBar>,
     trial: String,
+    /// How many lines each suite has had, where there is no bar.
+    suite_lines: BTreeMap<String, u32>,
     unwritten: String,
     written_at: Instant,
 }
@@ -43,6 +48,7 @@ impl<'a> Progress<'a> {
             running: BTreeSet::new(),
             bar: None,
             trial: String::new(),
+            suite_lines: BTreeMap::new(),
             unwritten: String::new(),
             written_at: Instant::now(),
         }
@@ -63,12 +69,13 @@ impl<'a> Progress<'a> {
             }
             Event::Planned(tests) => self.begin(tests),
             Event::Preparing(what) => return self.say(what),
+            Event::Suite(name, time, line) => return self.show_suite(name, time, line),
             Event::Started(index) => drop(self.running.insert(index)),
             Event::Finished(index, outcome) => {
                 self.running.remove(&index);
                 self.bar.iter().for_each(|bar| bar.inc(1));
                 if self.prints_results {
-                    self.waiting.insert(index, Outcome { faults: Vec::new(), ..outcome.clone() });
+                    self.waiting.insert(index, Outcome { faults: Vec::new(), tests: Vec::new(), ..outcome.clone() });
                     self.print_ready(outcome.duration);
                 }
             }
@@ -76,6 +83,21 @@ impl<'a> Progress<'a> {
         if self.bar.is_some() {
             let names: Vec<&str> = self.running.iter().take(4).map(|index| self.tests[*index].name.as_str()).collect();
             self.say(&names.join(", "));
+        }
+    }
+
+    fn show_suite(&mut self, name: &str, time: Duration, line: &str) {
+        // What has finished must not wait in the batch for the end of the suite.
+        self.flush();
+        let gap = if line.is_empty() { "" } else { ": " };
+        let mut text = format!("suite {name}, {}s{gap}{}", time.as_secs(), clip(line, 100));
+        self.say(&text);
+        let lines = self.suite_lines.entry(name.to_owned()).or_default();
+        let is_wanted = self.bar.is_none() && self.console.format == Format::Human && !self.console.view.is_quiet;
+        if is_wanted && time >= FIRST_SUITE_LINE + NEXT_SUITE_LINE * *lines {
+            *lines += 1;
+            self.secrets.mask(&mut text);
+            let _ = writeln!(std::io::stderr(), "still running the {}", visible(&text));
         }
     }
 
@@ -87,6 +109,7 @@ impl<'a> Progress<'a> {
 
     fn begin(&mut self, tests: &[Test]) {
         self.finish();
+        self.suite_lines.clear();
         (self.tests, self.secrets, self.next) = (tests.to_vec(), self.console.secrets_of(tests), 0);
         if std::io::stderr().is_terminal() && !self.console.view.is_quiet {
             let template = if self.console.view.has_colour {

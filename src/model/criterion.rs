@@ -62,6 +62,7 @@ pub struct CriterionOptions {
     pub is_exact: bool,
     pub no_pipefail: bool,
     pub allows_empty: bool,
+    pub allows_skipped: bool,
     pub allowed_doubts: Vec<DoubtCode>,
     /// The named check that it stands for.
     pub uses: Option<String>,
@@ -91,6 +92,7 @@ impl CriterionOptions {
             is_exact: keys.is_set("exact"),
             no_pipefail: keys.flag("pipefail") == Some(false),
             allows_empty: keys.is_set("allow-empty"),
+            allows_skipped: keys.strings("allow").iter().any(|word| word == "skipped"),
             allowed_doubts: keys.strings("allow").iter().filter_map(|code| DoubtCode::named(code)).collect(),
             uses: keys.string("use"),
         }

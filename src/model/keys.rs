@@ -86,6 +86,7 @@ const ALLOWANCES: Choices = &[
     &["self-match"],
     &["missing-folder"],
     &["old-report"],
+    &["skipped"],
 ];
 const RUN: &[&str] = &["run"];
 
@@ -115,7 +116,7 @@ pub const CRITERION: &[Key] = &[
     key("exact", Shape::Flag, "Compares output exactly, including colour codes, line endings and trailing white space."),
     key("pipefail", Shape::Flag, "Set this to false to let only the last command of a pipeline decide whether the pipeline fails."),
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
-    key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion."),
+    key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion. With `skipped`, a `tests` check needs only one of its tests to pass, and none to fail."),
     key("run", Shape::Verbatim, "Runs a shell command. Passes if the exit code and the output are as expected."),
     of(RUN, "exit", Shape::Count(255), "The exit code that the command must return. The default is 0."),
     of(RUN, "stdin", Shape::Output, "The text to send to the command's standard input."),
@@ -143,6 +144,8 @@ pub const CRITERION: &[Key] = &[
     of(&["scan"], "from", Shape::Text, "A file to read the number from, instead of stdout."),
     of(&["scan"], "min", Shape::Number, "The lowest number that passes."),
     of(&["scan"], "max", Shape::Number, "The highest number that passes."),
+    key("tests", Shape::Texts, "Selectors of tests in the project's own suites. Passes if each selects a test, and all the selected tests pass."),
+    of(&["tests"], "suite", Shape::Text, "The name of the only suite in which the selectors look."),
     key("judge", Shape::Choice(JUDGES), "Asks a person or an agent to decide. Passes once `specrun attest` has recorded a pass that is not stale."),
     of(&["judge"], "steps", Shape::Texts, "The steps that the judge should follow."),
     of(&["judge"], "expect", Shape::Texts, "What the judge must observe for the criterion to pass."),
@@ -189,6 +192,7 @@ pub const SETTINGS: &[Key] = &[
     key("cargo", Shape::Special, "Which Cargo binaries to build and put on PATH: true for all, false for none, or a list of packages."),
     key("shell", Shape::Text, "The bash program that runs all shell commands."),
     key("interpreters", Shape::Commands, "Adds languages for criteria. Map each language to the command that runs a file written in it."),
+    key("suites", Shape::Special, "The project's own test suites, by name. The default is those of the toolchains at the root."),
     key("defaults", Shape::Special, "Default values for criterion keys. Any key is allowed except `id`, `text` and the check itself."),
     key("sources", Shape::Texts, "Other files, such as a PRD, whose requirements the spec must cover in addition to its own."),
     key("delivers", Shape::Words, "Limits the requirements that the spec must cover to these ids and statements."),
@@ -206,6 +210,21 @@ pub const SETTINGS: &[Key] = &[
     key("signers", Shape::Text, "An OpenSSH allowed-signers file. A record then counts as a person's only if one of its keys signed it."),
     key("on-done", Shape::Verbatim, "A command to run after `done` has marked the specs as done. It gets the JSON report on stdin."),
     key("on-block", Shape::Verbatim, "A command to run when `done` ends with the verdict `block`. It gets the JSON report on stdin."),
+];
+
+const RUNNERS: Choices =
+    &[&["pytest"], &["vitest"], &["jest"], &["node"], &["playwright"], &["cargo"], &["go"], &["maven"]];
+
+#[rustfmt::skip]
+pub const SUITE: &[Key] = &[
+    key("runner", Shape::Choice(RUNNERS), "The test runner: `pytest`, `vitest`, `jest`, `node`, `playwright`, `cargo`, `go` or `maven`. specrun adds what makes it report."),
+    key("run", Shape::Verbatim, "The command that starts the runner, such as `uv run pytest`. Without `runner`, any command that writes JUnit XML."),
+    key("report", Shape::Verbatim, "A glob of the JUnit files that `run` writes, relative to `cwd`. The default is the file `$SPECRUN_JUNIT`."),
+    key("cwd", Shape::Text, "The folder in which the suite runs, relative to the project root."),
+    key("env", Shape::Variables, "Environment variables to set for the suite."),
+    key("timeout", Shape::Duration, "The time limit of the whole suite. The default is 30m."),
+    key("lock", Shape::Words, "The names of locks to hold. No criterion or suite that shares one runs at the same time."),
+    key("files", Shape::Texts, "Globs of the tests' sources and configuration. Each runner has a default."),
 ];
 
 #[rustfmt::skip]

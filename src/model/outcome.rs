@@ -48,6 +48,15 @@ impl Outcome {
         }
     }
 
+    /// Takes the tests that it was held against. A pass is flaky if one of them is.
+    pub fn stand_on(&mut self, tests: Vec<SuiteTest>) {
+        let flaky = tests.iter().find(|test| test.status == super::SuiteTestStatus::Flaky);
+        if let Some(flaky) = flaky.filter(|_| self.status == Status::Passed) {
+            (self.retries, self.message) = (1, format!("flaky: {} needed a retry", flaky.name()));
+        }
+        self.tests = tests;
+    }
+
     pub fn is_stale(&self) -> bool {
         self.provenance.as_ref().is_some_and(|origin| origin.stale.is_some())
     }

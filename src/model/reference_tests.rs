@@ -13,6 +13,7 @@ fn table(name: &str) -> &'static [Key] {
         "setup" => keys::SETUP,
         "service" => keys::SERVICE,
         "settings" => keys::SETTINGS,
+        "suite" => keys::SUITE,
         "policy" => keys::POLICY,
         "waiver" => keys::WAIVER,
         _ => panic!("no table of keys is named `{name}`"),

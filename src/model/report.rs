@@ -12,6 +12,8 @@ pub enum Event<'a> {
     Planned(&'a [Test]),
     /// Work that comes before the criteria, such as a build.
     Preparing(&'a str),
+    /// A suite that is still running, how long it has been, and the last line that it printed.
+    Suite(&'a str, Duration, &'a str),
     Started(usize),
     Finished(usize, &'a Outcome),
 }

@@ -8,6 +8,7 @@ mod markdown;
 pub mod settings;
 pub mod shell;
 mod statements;
+mod suites;
 mod values;
 mod yaml;
 

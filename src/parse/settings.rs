@@ -54,6 +54,7 @@ fn apply(settings: &mut Settings, file: &str, node: &Node, problems: &mut Vec<Di
                     .checks
                     .extend(entries.map(|(name, keys)| (name.to_owned(), named::define(name, keys, problems))));
             }
+            "suites" => super::suites::apply(&mut settings.suites, value, problems),
             "types" => settings.types.extend(keep(types(value), problems).unwrap_or_default()),
             "check-inputs" => settings.check_inputs.extend(keep(check_inputs(value), problems).unwrap_or_default()),
             "waivers" => settings.waivers.extend(value.items().iter().filter_map(|item| waiver(file, item, problems))),

@@ -1,9 +1,11 @@
 //! Turns the built-in checks that are commands into those of the project's toolchain.
 
 use crate::model::text::quote;
-use crate::model::{Builtin, Fault, Globs, Outcome, Script, Test};
+use crate::model::{Builtin, Check, Fault, Globs, Outcome, Script, Test, TestRunner};
 use crate::project::Project;
+use crate::project::suites::suites_of;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 const PYTHON: [&str; 6] = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt"];
 const SMOKE_SCRIPTS: [&str; 6] =
@@ -27,6 +29,41 @@ pub fn lacks(builtin: Builtin, what: &str, value: &str) -> Fault {
     ))
 }
 
+/// Whether `tests-pass` stands on the run of the suites, and so gets no command. Suites that nobody stated serve only
+/// where a `tests` check runs them anyway, and where they leave out nothing that its commands would run.
+pub fn shares_suites(test: &Test, selects_tests: bool) -> bool {
+    let (settings, options) = (&test.spec.settings, &test.criterion.options);
+    if settings.check_inputs.contains_key(Builtin::TestsPass.name()) || options.cwd.is_some() {
+        return false;
+    } else if !settings.suites.is_empty() {
+        return !test.criterion.key_lines.contains_key("env");
+    }
+    let is_run_anyway = selects_tests || test.spec.criteria.iter().any(|it| matches!(it.check, Check::Tests(_)));
+    if !is_run_anyway || !options.env.is_empty() {
+        return false;
+    }
+    let suites = suites_of(settings, &test.root);
+    let runners: Vec<TestRunner> = suites.iter().filter_map(|suite| suite.runner).collect();
+    let scripts = &manifest(&test.root)["scripts"];
+    let is_covered = |command: &String| match command.split(' ').next() {
+        Some("cargo") => runners.contains(&TestRunner::Cargo),
+        Some("go") => runners.contains(&TestRunner::Go),
+        Some("npm") if suites.iter().any(|suite| suite.run.as_ref() == Some(command)) => true,
+        Some("npm") => {
+            let script = scripts["test"].as_str().unwrap_or_default();
+            let is_plain =
+                !script.contains(['&', ';', '|']) && scripts["pretest"].is_null() && scripts["posttest"].is_null();
+            is_plain && runners.iter().any(|runner| script.split(' ').any(|word| word == runner.name()))
+        }
+        _ => runners.contains(&TestRunner::Pytest),
+    };
+    !runners.is_empty() && detect(Builtin::TestsPass, &test.root).iter().all(is_covered)
+}
+
+fn manifest(root: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(root.join("package.json")).unwrap_or_default()).unwrap_or_default()
+}
+
 /// `changed` is the files that changed since the base, where there is one.
 pub fn resolve(test: &mut Test, project: &Project, changed: Option<&BTreeSet<String>>) {
     let Some(builtin) = test.criterion.check.builtin() else { return };
@@ -45,7 +82,7 @@ pub fn resolve(test: &mut Test, project: &Project, changed: Option<&BTreeSet<Str
         )],
         (Builtin::TestsPass | Builtin::LintClean | Builtin::SmokeTestPass, Some(commands)) => commands.clone(),
         (Builtin::TestsPass | Builtin::LintClean | Builtin::SmokeTestPass | Builtin::HookFires, None) => {
-            let mut commands = detect(builtin, project);
+            let mut commands = detect(builtin, &project.root);
             // They were found at the root. In a sandbox, a linter would pass for want of files.
             if !commands.is_empty() && (test.criterion.is_sandboxed() || test.criterion.options.cwd.is_none()) {
                 commands.insert(0, r#"cd "$SPECRUN_ROOT""#.to_owned());
@@ -65,10 +102,10 @@ pub fn resolve(test: &mut Test, project: &Project, changed: Option<&BTreeSet<Str
     test.command = Some(Script { text: commands.join("\n"), line: test.criterion.line() });
 }
 
-fn detect(builtin: Builtin, project: &Project) -> Vec<String> {
-    let has = |name: &str| project.root.join(name).is_file();
+fn detect(builtin: Builtin, root: &Path) -> Vec<String> {
+    let has = |name: &str| root.join(name).is_file();
     let holds_python = |folder: &str| {
-        std::fs::read_dir(project.root.join(folder))
+        std::fs::read_dir(root.join(folder))
             .into_iter()
             .flatten()
             .flatten()
@@ -76,9 +113,7 @@ fn detect(builtin: Builtin, project: &Project) -> Vec<String> {
     };
     let is_other = has("Cargo.toml") || has("go.mod") || has("package.json");
     let is_python = PYTHON.iter().any(|name| has(name)) || (!is_other && (holds_python("") || holds_python("tests")));
-    let manifest: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(project.root.join("package.json")).unwrap_or_default())
-            .unwrap_or_default();
+    let manifest = manifest(root);
     let has_script = |name: &str| manifest["scripts"][name].is_string();
     let offers: Vec<(bool, String)> = match builtin {
         Builtin::TestsPass => [

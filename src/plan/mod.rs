@@ -229,6 +229,7 @@ pub fn settle<'a>(tests: &mut [Test], projects: impl Iterator<Item = &'a Arc<Pro
 
 /// `changed` is the files that changed since the base, where there is one.
 pub fn settle_for_gate(tests: &mut [Test], history: &History, changed: Option<&std::collections::BTreeSet<String>>) {
+    let selects_tests = tests.iter().any(|test| matches!(test.criterion.check, Check::Tests(_)));
     for test in tests.iter_mut().filter(|test| test.root == history.project.root) {
         match (test.criterion.check.judge(), test.criterion.check.builtin()) {
             (Some(judge), _) if test.settled.is_none() => test.settled = Some(history.judge(test, judge)),
@@ -236,6 +237,7 @@ pub fn settle_for_gate(tests: &mut [Test], history: &History, changed: Option<&s
             (_, Some(crate::model::Builtin::DocsUpdated)) if history.has_passed_when_done(test) => {
                 test.settled = Some(Outcome::new(Status::Passed, "it passed when the spec was done"));
             }
+            (_, Some(crate::model::Builtin::TestsPass)) if builtin::shares_suites(test, selects_tests) => {}
             _ => builtin::resolve(test, &history.project, changed),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::form::{CriterionForm, digest_of, name_of, name_of_statement};
 use crate::model::text::{substitute, tidy};
-use crate::model::{Cargo, Globs, IdRef, Settings, Spec, id_key};
+use crate::model::{Cargo, Globs, IdRef, Settings, Spec, Suite, id_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -141,6 +141,7 @@ pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
             value => drop(flat.insert(format!("policy.{key}"), value)),
         }
     }
+    flat.extend(settings.suites.iter().map(|suite| (format!("suites.{}", suite.name), suite_form(suite))));
     for waiver in &settings.waivers {
         let same_id = flat.entry(format!("waiver of {}", id_key(&waiver.of))).or_insert(json!([]));
         same_id
@@ -149,6 +150,19 @@ pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
             .for_each(|all| all.push(json!({"reason": waiver.reason, "by": waiver.by, "until": waiver.until})));
     }
     flat
+}
+
+fn suite_form(suite: &Suite) -> Value {
+    let Suite { runner, run, cwd, report, env, timeout, locks, files, name: _ } = suite;
+    let mut form = json!({
+        "runner": runner, "run": run, "cwd": cwd, "report": report,
+        "env": env.iter().cloned().collect::<BTreeMap<_, _>>(),
+        "timeout": timeout.map(|limit| limit.as_millis() as u64),
+        "lock": BTreeSet::from_iter(locks), "files": BTreeSet::from_iter(files),
+    });
+    let is_stated = |value: &Value| !value.is_null() && *value != json!([]) && *value != json!({});
+    form.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| is_stated(value)));
+    form
 }
 
 impl SpecForm {

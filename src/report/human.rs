@@ -177,6 +177,10 @@ pub fn results(report: &Report, view: &View) -> String {
 /// All that follows the results of a run.
 pub fn ending(report: &Report, view: &View) -> String {
     let mut text = failures(report.results(), view) + &notices(report, view) + &uncovered(report, view);
+    if !report.notes.is_empty() {
+        text.push('\n');
+        report.notes.iter().for_each(|note| _ = writeln!(text, "{} {}", view.paint(YELLOW, "note:"), view.plain(note)));
+    }
     let is_idle = !report.outcomes.iter().any(|outcome| outcome.status == Status::Passed || outcome.status.is_red());
     if let Some(Partition { index, count: parts, places, total, .. }) = &report.partition {
         let _ = writeln!(text, "\nPartition {index} of {parts}: {} of {}.", places.len(), count(*total, "criterion"));

@@ -2,7 +2,7 @@
 
 use crate::model::{
     Change, Completion, Diagnostic, Doubt, Fault, Fix, Gap, Gate, GoalView, IdEntry, LogLine, Outcome, Proof,
-    Provenance, Report, StatementEntry, Summary, Tally, Test, Waiver,
+    Provenance, Report, StatementEntry, SuiteTest, Summary, Tally, Test, Waiver,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -72,6 +72,8 @@ struct OutcomeJson<'a> {
     faults: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     doubts: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tests: Vec<SuiteTestJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -88,6 +90,17 @@ struct OutcomeJson<'a> {
     cached: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     record: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct SuiteTestJson<'a> {
+    name: String,
+    status: &'static str,
+    suite: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -173,6 +186,7 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
             duration_ms: outcome.duration.as_millis() as u64,
             faults: outcome.faults.iter().map(fault).collect(),
             doubts: outcome.doubts.iter().map(doubt).collect(),
+            tests: outcome.tests.iter().map(suite_test).collect(),
             kept: outcome.kept.as_ref().map(|folder| folder.display().to_string()),
             not_run: outcome.not_run,
             flaky: outcome.is_flaky(),
@@ -184,6 +198,11 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
             record: outcome.provenance.as_ref().map(provenance),
         }),
     }
+}
+
+fn suite_test(test: &SuiteTest) -> SuiteTestJson<'_> {
+    let SuiteTest { suite, status, file, line, .. } = test;
+    SuiteTestJson { name: test.name(), status: status.name(), suite, file: file.as_deref(), line: *line }
 }
 
 fn fault(fault: &Fault) -> Value {

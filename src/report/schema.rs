@@ -94,6 +94,7 @@ fn special(name: &str) -> Value {
         ),
         "checks" => mapping(object(keys::CRITERION, &["id", "level", "pending", "covers", "use"])),
         "ids" => named(json!({"pattern": "^[A-Za-z]+$"}), one_of(keys::KINDS)),
+        "suites" => mapping(object(keys::SUITE, &[])),
         "policy" => object(keys::POLICY, &[]),
         "waivers" => {
             let mut waiver = object(keys::WAIVER, &[]);

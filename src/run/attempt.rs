@@ -4,6 +4,7 @@ use super::checks;
 use super::context::AttemptContext;
 use super::resources::{Prepared, Resources};
 use super::step::{Step, cannot};
+use super::suites::SuiteAccess;
 use super::supports::{exports, running::RunningSupports, shared::Shared};
 use crate::model::text::tidy;
 use crate::model::{Cause, Check, Fault, Outcome, Role, Support, Test};
@@ -11,16 +12,24 @@ use crate::sys::files;
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn run(test: &Test, prepared: &Prepared, resources: &Resources, shared: &Shared) -> Outcome {
+pub fn run(
+    test: &Test,
+    prepared: &Prepared,
+    resources: &Resources,
+    shared: &Shared,
+    suites: &SuiteAccess<'_>,
+) -> Outcome {
     let mut context = match AttemptContext::new(test, &test.name_in_root(), prepared, resources) {
         Ok(context) => context,
         Err(fault) => return Outcome::of(vec![*fault]),
     };
-    let mut faults = check(test, prepared, resources, shared, &mut context).unwrap_or_else(|fault| vec![*fault]);
+    let mut faults =
+        check(test, prepared, resources, shared, suites, &mut context).unwrap_or_else(|fault| vec![*fault]);
     if context.alarm().exists() {
         faults.insert(0, Cause::Cycle.into());
     }
     let mut outcome = Outcome::of(faults);
+    outcome.stand_on(std::mem::take(&mut super::once::locked(&suites.found)));
     let is_red = outcome.status.is_red();
     if !is_red {
         outcome.doubts = context.take_doubts();
@@ -43,6 +52,7 @@ fn check(
     prepared: &Prepared,
     resources: &Resources,
     shared: &Shared,
+    suites: &SuiteAccess<'_>,
     context: &mut AttemptContext,
 ) -> Step<Vec<Fault>> {
     let criterion = &test.criterion;
@@ -57,7 +67,7 @@ fn check(
     context.restart_clock(criterion.options.timeout());
 
     let mut running = RunningSupports::new(&supports, shared_services);
-    let checks::Planned { job, check } = checks::plan(test, context)?;
+    let checks::Planned { job, check } = checks::plan(test, context, suites)?;
     let checked = running.open(context, job.as_ref()).and_then(|()| check(&mut running, context));
     let mut faults = checked.unwrap_or_else(|fault| vec![*fault]);
     running.leave_shell(&mut faults);

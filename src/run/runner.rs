@@ -5,9 +5,10 @@ use super::prepare::Preparations;
 use super::resources::{Prepared, Resources};
 use super::secrets::Secrets;
 use super::step::Step;
+use super::suites::{SuiteAccess, Suites};
 use super::supports::shared::Shared;
 use super::{attempt, nesting};
-use crate::model::{Cause, Fault, Outcome, Status, Test};
+use crate::model::{Cause, Fault, Outcome, Status, Suite, SuiteTest, Test};
 use crate::sys::{Environment, Lock};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub struct Runner {
     resources: Resources,
     shared: Shared,
     preparations: Preparations,
+    suites: Suites,
 }
 
 impl Runner {
@@ -30,11 +32,44 @@ impl Runner {
             temporary: crate::sys::files::temporary_folder(),
             launcher: Arc::default(),
         };
-        Self { resources, shared: Shared::default(), preparations: Preparations::default() }
+        Self { resources, shared: Shared::default(), preparations: Preparations::default(), suites: Suites::default() }
     }
 
     pub(super) fn options(&self) -> &Options {
         &self.resources.options
+    }
+
+    pub(super) fn suites(&self) -> &Suites {
+        &self.suites
+    }
+
+    /// Says which tests are about to be run, for `Options::narrows_suites`.
+    pub fn expect(&self, tests: &[Test]) {
+        if self.options().narrows_suites {
+            self.suites.narrow_to(tests);
+        }
+    }
+
+    /// The suites whose tests a criterion is held against.
+    pub fn suites_for(&self, test: &Test) -> Vec<Suite> {
+        self.suites.needed_by(test)
+    }
+
+    /// Every test of a suite in the root of `test`. The suite is run unless this runner has run all of it.
+    pub fn suite_tests(&self, test: &Test, suite: &Suite) -> Step<Vec<SuiteTest>> {
+        let prepared = self.prepare(test, &|_| {})?;
+        let _locks = self.take_locks(suite.locks.iter().map(String::as_str).collect())?;
+        let run = self.access(&prepared, 0).run(test, suite, Vec::new(), &[]);
+        run.fault().map_or_else(|| Ok(run.tests.clone()), |fault| Err(fault.into()))
+    }
+
+    /// What a reader should know of the suites that ran: the failing tests that no criterion selected.
+    pub fn notes(&self) -> Vec<String> {
+        self.suites.notes()
+    }
+
+    fn access<'a>(&'a self, prepared: &'a Prepared, retries: u64) -> SuiteAccess<'a> {
+        SuiteAccess { suites: &self.suites, prepared, resources: &self.resources, retries, found: Default::default() }
     }
 
     /// Builds the test's project, unless that is done. `announce` is told of what takes time.
@@ -72,13 +107,14 @@ impl Runner {
     }
 
     fn with_retries(&self, test: &Test, prepared: &Prepared) -> Outcome {
-        let attempt = || attempt::run(test, prepared, &self.resources, &self.shared);
-        let mut outcome = attempt();
+        let attempt =
+            |retries| attempt::run(test, prepared, &self.resources, &self.shared, &self.access(prepared, retries));
+        let mut outcome = attempt(0);
         for retries in 1..=test.criterion.options.retries {
             if !outcome.status.is_red() || self.options().cancel.is_set() {
                 break;
             }
-            let failure = std::mem::replace(&mut outcome, Outcome { retries, ..attempt() });
+            let failure = std::mem::replace(&mut outcome, Outcome { retries, ..attempt(retries) });
             // Only the last try's folder is named in the report.
             failure.kept.iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
             if outcome.is_flaky() {
@@ -88,9 +124,18 @@ impl Runner {
         outcome
     }
 
-    /// Takes the test's locks, in one order for all, so that no two tests wait for each other.
+    /// Takes the test's locks, and those of each suite that it may have to run.
     fn lock(&self, test: &Test) -> Step<Vec<Lock>> {
-        let names: BTreeSet<&str> = test.criterion.options.locks.iter().map(String::as_str).collect();
+        let options = &test.criterion.options;
+        let may_run_any = options.retries > 0 || !self.suites.awaited_by(test).is_empty();
+        let suites = if may_run_any { self.suites.needed_by(test) } else { Vec::new() };
+        self.take_locks(
+            suites.iter().flat_map(|suite| &suite.locks).chain(&options.locks).map(String::as_str).collect(),
+        )
+    }
+
+    /// All at once, and in one order for all, so that no two tests wait for each other.
+    fn take_locks(&self, names: BTreeSet<&str>) -> Step<Vec<Lock>> {
         let take = |name: &str| {
             let scope = nesting::holder_of(name, &self.options().environment);
             Lock::take(&format!("{scope}\0{name}"), LOCK_WAIT, &self.options().cancel)
@@ -112,7 +157,12 @@ impl Runner {
                 .filter(|(test, outcome)| has_used(test) && !outcome.not_run && outcome.status != Status::Manual)
             {
                 let faults = outcome.faults.drain(..).chain([late.fault.clone()]).collect();
-                *outcome = Outcome { duration: outcome.duration, kept: outcome.kept.take(), ..Outcome::of(faults) };
+                *outcome = Outcome {
+                    duration: outcome.duration,
+                    tests: std::mem::take(&mut outcome.tests),
+                    kept: outcome.kept.take(),
+                    ..Outcome::of(faults)
+                };
             }
         }
         self.resources.launcher.close();

@@ -1,13 +1,19 @@
 //! Runs many tests at once.
 
 use super::once::locked;
+use super::queue::Queue;
 use super::runner::Runner;
+use super::suites::uses_suites;
 use crate::model::{Check, Event, Outcome, Test};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 /// A criterion holds this many descriptors at most, with a service or two.
 const DESCRIPTORS_A_JOB: u64 = 15;
+/// How often a front end hears of a suite that is running.
+const TICK: Duration = Duration::from_millis(250);
 
 /// Gives every test an outcome, in their order. `observe` is called by one thread at a time.
 pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'_>) + Send)) -> Vec<Outcome> {
@@ -19,10 +25,11 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
         let _ = runner.prepare(test, &|what| tell(Event::Preparing(what)));
     }
 
+    runner.expect(tests);
     let outcomes = Mutex::new(vec![Outcome::default(); tests.len()]);
-    let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let work = |queue: &[usize]| {
-        while let Some(&index) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+    let has_failed = AtomicBool::new(false);
+    let work = |queue: &Queue<'_>| {
+        while let Some(index) = queue.take() {
             let test = &tests[index];
             let outcome = if runner.options().fail_fast && has_failed.load(Ordering::Relaxed) && test.settled.is_none()
             {
@@ -32,24 +39,38 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
                 runner.run(test)
             };
             has_failed.fetch_or(outcome.status.is_red(), Ordering::Relaxed);
+            queue.finish(index);
             tell(Event::Finished(index, &outcome));
             locked(&outcomes)[index] = outcome;
         }
     };
     let descriptors = crate::sys::descriptor_limit();
     let room = (descriptors.saturating_sub(32) / DESCRIPTORS_A_JOB).min(4096) as usize;
-    // A built-in check that reads a report comes after the commands that may write it.
+    // A built-in check that reads a report comes after the commands and suites that may write it.
     let reads_report =
-        |index: &usize| matches!(tests[*index].criterion.check, Check::Builtin(_)) && tests[*index].command.is_none();
-    let (last, first): (Vec<usize>, Vec<usize>) = (0..tests.len()).partition(reads_report);
-    for queue in [first, last] {
-        next.store(0, Ordering::Relaxed);
+        |test: &Test| matches!(test.criterion.check, Check::Builtin(_)) && test.command.is_none() && !uses_suites(test);
+    let (last, first): (Vec<usize>, Vec<usize>) = (0..tests.len()).partition(|index| reads_report(&tests[*index]));
+    let has_suites = tests.iter().any(|test| test.settled.is_none() && uses_suites(test));
+    for places in [first, last] {
+        let threads = runner.options().jobs.min(places.len()).min(room);
+        let (queue, (until_done, done)) = (Queue::new(places, tests, runner.suites()), channel::<()>());
         std::thread::scope(|scope| {
-            for _ in 1..runner.options().jobs.min(queue.len()).min(room) {
-                // With fewer threads the run only takes longer.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, || work(&queue));
-            }
-            work(&queue);
+            let (_until_done, tell) = (until_done, &tell);
+            let show_suites = move || {
+                while done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    for each in runner.suites().running() {
+                        tell(Event::Suite(&each.suite, each.started.elapsed(), &each.line));
+                    }
+                }
+            };
+            drop(has_suites.then(|| std::thread::Builder::new().spawn_scoped(scope, show_suites)));
+            std::thread::scope(|scope| {
+                for _ in 1..threads {
+                    // With fewer threads the run only takes longer.
+                    let _ = std::thread::Builder::new().spawn_scoped(scope, || work(&queue));
+                }
+                work(&queue);
+            });
         });
     }
     let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -69,6 +69,8 @@ impl Secrets {
         for test in tests {
             let row = test.case().into_iter().flat_map(|case| &case.variables);
             let stated = test.criterion.options.env.iter().filter(|(_, value)| !value.contains('$'));
+            let of_suites = test.spec.settings.suites.iter().flat_map(|suite| &suite.env);
+            let stated = stated.chain(of_suites.filter(|(_, value)| !value.contains('$')));
             stated.chain(row).for_each(|(name, value)| self.add(name, value));
         }
     }
@@ -203,6 +205,7 @@ impl Secrets {
     pub fn mask_outcome(&self, outcome: &mut Outcome) {
         self.mask(&mut outcome.message);
         outcome.doubts.iter_mut().for_each(|doubt| self.mask(&mut doubt.message));
+        outcome.tests.iter_mut().flat_map(|test| &mut test.parts).for_each(|part| self.mask(part));
         outcome.faults.iter_mut().for_each(|fault| self.mask_fault(fault));
     }
 

@@ -103,7 +103,8 @@ pub fn once(record: &Path, key: &str, work: impl FnOnce() -> String) -> io::Resu
     }
     let answer = work();
     answers.insert(0, (key.to_owned(), answer.clone()));
-    answers.truncate(REMEMBERED);
+    // The report of a suite can be large, and each process reads them all.
+    answers.truncate(if answer.len() > 1 << 20 { 2 } else { REMEMBERED });
     // Failing to remember costs only time.
     let _ = file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(&serde_json::to_vec(&answers)?));
     Ok(answer)

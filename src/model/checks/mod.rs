@@ -6,9 +6,10 @@ mod grep;
 mod judge;
 mod run;
 mod scan;
+mod tests;
 mod transcript;
 
-pub use {builtin::*, file::*, grep::*, judge::*, run::*, scan::*, transcript::*};
+pub use {builtin::*, file::*, grep::*, judge::*, run::*, scan::*, tests::*, transcript::*};
 
 use super::{Interpreter, Script};
 
@@ -19,6 +20,7 @@ named_enum! {
         File = "file",
         Grep = "grep",
         Scan = "scan",
+        Tests = "tests",
         Judge = "judge",
         Use = "use",
     }
@@ -35,6 +37,7 @@ pub enum Check {
     Scan(ScanCheck),
     File(FileCheck),
     Grep(GrepCheck),
+    Tests(TestsCheck),
     Judge(JudgeCheck),
     Builtin(BuiltinCheck),
 }
@@ -47,6 +50,7 @@ impl Check {
             Self::Scan(_) => "scan",
             Self::File(_) => "file",
             Self::Grep(_) => "grep",
+            Self::Tests(_) => "tests",
             Self::Judge(_) => "judge",
             Self::Builtin(check) => check.builtin.name(),
         }
@@ -57,9 +61,8 @@ impl Check {
         match self {
             Self::Run(RunCheck { script, .. }) | Self::Scan(ScanCheck { script, .. }) => vec![script],
             Self::Transcript(steps) => steps.iter().map(|step| &step.command).collect(),
-            Self::Missing | Self::Program(..) | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => {
-                vec![]
-            }
+            Self::Program(..) | Self::Tests(_) => vec![],
+            Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }
 
@@ -69,7 +72,7 @@ impl Check {
             Self::Run(check) | Self::Program(_, check) => {
                 check.outputs.iter().filter_map(|each| each.golden.as_deref()).collect()
             }
-            Self::Transcript(_) | Self::Scan(_) => vec![],
+            Self::Transcript(_) | Self::Scan(_) | Self::Tests(_) => vec![],
             Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }

@@ -1,12 +1,13 @@
 //! `--cache`: reuses the pass of a criterion with `inputs` while all that it is known to depend on is unchanged.
 
 use crate::model::text::{digest, names_in, substitute, tidy};
-use crate::model::{Check, Globs, Outcome, Result, Status, Test};
+use crate::model::{Check, Globs, Outcome, Result, Status, Test, TestRunner};
 use crate::parse::shell;
 use crate::plan::Snapshots;
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
 use crate::project::Project;
-use crate::run::Runner;
+use crate::project::suites::{file_globs, suites_of};
+use crate::run::{Runner, uses_suites};
 use crate::store::{self, cache};
 use crate::sys::Environment;
 use crate::sys::files::{change_stamp, is_executable, owner_may_execute};
@@ -170,11 +171,17 @@ impl<'a> Look<'a> {
             globs.iter().map(|glob| self.matches(&from_root(glob))).collect()
         };
         let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(criterion.options.copy.as_slice()));
+        let suites = if uses_suites(test) { suites_of(settings, &test.root) } else { Vec::new() };
+        let suite_files = files_of(&suites.iter().flat_map(file_globs).collect::<Vec<_>>());
         // Inputs that match no file would never change.
         inputs.iter().flatten().next().filter(|_| crate::plan::missing_input(test).is_none())?;
 
         let mut texts: Vec<&str> =
             criterion.check.scripts().into_iter().chain(&test.command).map(|own| &*own.text).collect();
+        for suite in &suites {
+            texts.extend(suite.run.as_deref().into_iter().chain(suite.runner.map(TestRunner::name)));
+            texts.extend(suite.cwd.iter().chain(suite.env.iter().map(|(_, value)| value)).map(String::as_str));
+        }
         if let Check::Program(interpreter, source) = &criterion.check {
             let default = if interpreter.language == "js" { "node" } else { "python3" };
             texts.extend([interpreter.command.as_deref().unwrap_or(default), &source.script.text]);
@@ -199,6 +206,7 @@ impl<'a> Look<'a> {
         let folder = test.root.join(fill(criterion.options.cwd.as_deref().unwrap_or_default(), &environment));
         let programs = self.programs(&words.iter().map(String::as_str).collect::<Vec<_>>(), &folder, &environment)?;
         let form = (fingerprint(test), requirements_digest(test), self.surroundings(test));
+        let inputs = [inputs, suite_files].concat();
         Some(digest_of(&(form, inputs, copied, programs, variables)))
     }
 }

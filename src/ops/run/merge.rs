@@ -244,7 +244,16 @@ fn outcome(json: &Value) -> Outcome {
         let code = DoubtCode::named(json["code"].as_str()?)?;
         Some(Doubt::new(code, number(&json["line"]), text(&json["message"]), text(&json["hint"])))
     };
+    let suite_test = |json: &Value| crate::model::SuiteTest {
+        suite: text(&json["suite"]),
+        parts: vec![text(&json["name"])],
+        status: crate::model::SuiteTestStatus::named(&text(&json["status"])).unwrap_or_default(),
+        file: maybe_text(&json["file"]),
+        line: json["line"].as_u64().map(|line| line as usize),
+        ..Default::default()
+    };
     Outcome {
+        tests: list(&json["tests"]).iter().map(suite_test).collect(),
         doubts: list(&json["doubts"]).iter().filter_map(doubt).collect(),
         faults: list(&json["faults"]).iter().map(fault).collect(),
         duration: Duration::from_millis(json["duration_ms"].as_u64().unwrap_or(0).min(u32::MAX.into())),

@@ -14,7 +14,7 @@ use crate::ops::targets::by_root;
 use crate::plan::{self, Entries, Filter, History, Survey};
 use crate::policy::standing;
 use crate::project::{Project, Selection, Workspace, tree};
-use crate::run::{Options, Runner, run_all};
+use crate::run::{Options, Runner, run_all, uses_suites};
 use crate::store::{Act, Binding, Reach, RecordedDoubt, Results, TestResult};
 use cache::Passes;
 use std::collections::{BTreeSet, HashMap};
@@ -118,6 +118,8 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
             history,
         ));
     }
+    let narrows_suites = tests.iter().any(uses_suites) && is_of_a_few(request, &selection, workspace);
+    let options = Options { narrows_suites, ..options };
     let (updates, inherited, runner) = (options.wants_mends, options.environment.clone(), Runner::new(options));
     let caches = projects
         .iter()
@@ -126,6 +128,7 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     let caches = caches.collect::<Result<Vec<_>>>()?;
     let mut report = Report { partition, ..report_with(entries, &selection, tests) };
     report.outcomes = run_all(&runner, &report.tests, observe);
+    report.notes.extend(runner.notes());
     caches.into_iter().for_each(|passes| passes.remember(&report.tests, &report.outcomes));
     if updates && crate::sys::signal().is_none() {
         update::apply(&mut report);
@@ -139,6 +142,17 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
         Actor::runner(None).record(&history, &[], Act::Results(Results { results }))?;
     }
     Ok(Report { duration: started.elapsed(), signal: crate::sys::signal(), ..report })
+}
+
+/// Whether a run leaves criteria out. One that names every spec is a full run.
+fn is_of_a_few(request: &Request, selection: &Selection, workspace: &Workspace) -> bool {
+    let Request { arguments, filter, only_failed, partition, touched, .. } = request;
+    let is_filtered = *only_failed || partition.is_some() || touched.is_some();
+    let leaves_out_spec = || workspace.select(&[]).is_ok_and(|all| all.chosen.len() > selection.chosen.len());
+    is_filtered
+        || !(filter.tags.is_empty() && filter.covers.is_empty())
+        || arguments.iter().any(|argument| argument.contains("::"))
+        || (!arguments.is_empty() && leaves_out_spec())
 }
 
 /// Settles the standings, and holds each ticked checkbox against its own: a tick claims that something is met.

@@ -73,6 +73,7 @@ pub fn to_touched(tests: &mut Vec<Test>, projects: &[Arc<Project>], touched: &BT
             inputs.iter().any(|glob| glob.contains("${")) || Globs::checked(inputs).matches(&relative(file, &test.root))
         };
         let reads_more = inputs.is_empty()
+            || crate::run::uses_suites(test)
             || test.criterion.options.copy.is_some()
             || !test.criterion.check.golden_files().is_empty();
         catalogs.any(|catalog| touched.contains(&catalog.location))

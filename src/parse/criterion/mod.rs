@@ -5,5 +5,6 @@ mod cases;
 pub mod named;
 mod reader;
 mod rules;
+mod selectors;
 mod supports;
 pub mod transcript;

@@ -115,6 +115,8 @@ pub fn find(name: &str, settings: &Settings, line: usize) -> Result<Criterion, B
     }
     if let Check::Run(RunCheck { script, .. }) | Check::Scan(ScanCheck { script, .. }) = &mut criterion.check {
         script.line = line;
+    } else if let Check::Tests(check) = &mut criterion.check {
+        check.selectors.iter_mut().for_each(|selector| selector.line = line);
     }
     let text = criterion.written.text("text").map_or(criterion.text.clone(), str::to_owned);
     Ok(Criterion {

@@ -2,11 +2,12 @@
 
 use super::cases;
 use super::rules;
+use super::selectors;
 use super::transcript;
 use crate::model::keys::{self, CRITERION, Key, Shape};
 use crate::model::{
     Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence, FileCheck, GrepCheck, Interpreter,
-    JudgeCheck, RunCheck, ScanCheck, Script, Settings, TranscriptStep,
+    JudgeCheck, RunCheck, ScanCheck, Script, Settings, TestsCheck, TranscriptStep,
 };
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::BodyKind;
@@ -21,6 +22,7 @@ pub enum Body {
     Script(Script),
     Program(Interpreter, Script),
     Transcript(Vec<TranscriptStep>),
+    Tests(Script),
 }
 
 impl Body {
@@ -29,6 +31,7 @@ impl Body {
         match self {
             Self::Script(_) | Self::Program(..) => "run",
             Self::Transcript(_) => "transcript",
+            Self::Tests(_) => "tests",
         }
     }
 }
@@ -40,6 +43,8 @@ pub struct Reader<'a> {
     pub problems: &'a mut Vec<Diagnostic>,
     /// The line on which each key's text starts.
     text_lines: BTreeMap<&'static str, usize>,
+    /// The line of each entry of a list of `tests`.
+    entry_lines: Vec<usize>,
     /// The table just before the fence.
     rows: Option<&'a [Row]>,
 }
@@ -51,6 +56,7 @@ impl<'a> Reader<'a> {
             criterion: Criterion { fence, ..Criterion::default() },
             problems,
             text_lines: BTreeMap::new(),
+            entry_lines: Vec::new(),
             rows: None,
         }
     }
@@ -95,6 +101,9 @@ impl<'a> Reader<'a> {
     pub fn read_mapping(&mut self, node: &Node) {
         for (name, value) in keep(mapping("a criterion", node), self.problems).into_iter().flatten() {
             self.set(name, value, "keep it in the opening line or in the body, not in both");
+            if name == "tests" && value.text().is_none() {
+                self.entry_lines = value.items().iter().map(|item| item.line).collect();
+            }
             let offset = value.line.saturating_sub(self.criterion.line() + 1);
             let written = self.criterion.fence.body.lines().nth(offset).unwrap_or_default();
             let is_block = written.split_once(':').is_some_and(|(_, rest)| rest.trim_start().starts_with(['|', '>']));
@@ -106,6 +115,12 @@ impl<'a> Reader<'a> {
     fn script(&self, key: &str) -> Script {
         let text = self.criterion.written.text(key).unwrap_or_default().to_owned();
         Script { text, line: self.text_lines.get(key).copied().unwrap_or(self.criterion.line_of(key)) }
+    }
+
+    fn selectors(&self) -> Vec<Script> {
+        let first = self.script("tests").line;
+        let entries = self.criterion.written.strings("tests").into_iter().enumerate();
+        entries.map(|(at, text)| Script { text, line: self.entry_lines.get(at).copied().unwrap_or(first) }).collect()
     }
 
     fn empty_body(&mut self) {
@@ -148,11 +163,13 @@ impl<'a> Reader<'a> {
             Some(Body::Script(script)) => Check::Run(RunCheck::read(script, keys)),
             Some(Body::Program(interpreter, source)) => Check::Program(interpreter, RunCheck::read(source, keys)),
             Some(Body::Transcript(steps)) => Check::Transcript(steps),
+            Some(Body::Tests(body)) => Check::Tests(TestsCheck::read(&[body], keys)),
             None => match CheckKey::named(name) {
                 Some(CheckKey::Run) => Check::Run(RunCheck::read(self.script(name), keys)),
                 Some(CheckKey::Scan) => Check::Scan(ScanCheck::read(self.script(name), keys)),
                 Some(CheckKey::File) => Check::File(FileCheck::read(keys)),
                 Some(CheckKey::Grep) => Check::Grep(GrepCheck::read(keys)),
+                Some(CheckKey::Tests) => Check::Tests(TestsCheck::read(&self.selectors(), keys)),
                 Some(CheckKey::Judge) => Check::Judge(JudgeCheck::read(keys)),
                 Some(CheckKey::Use) | None => Check::Missing,
             },
@@ -161,6 +178,11 @@ impl<'a> Reader<'a> {
         if checks.is_empty() && self.criterion.pending().is_none() {
             let hint = format!("add one of {}; or mark it `pending`", CheckKey::ALL.map(CheckKey::name).join(", "));
             self.error(Code::NoCheck, line, "this criterion checks nothing".to_owned(), &hint);
+        }
+        if let Check::Tests(check) = &self.criterion.check {
+            self.problems.extend(selectors::check(check, &self.criterion, settings));
+            // Comments and layout are no part of what it asks.
+            self.criterion.written.0.insert("tests", check.selectors.iter().map(|each| each.text.as_str()).collect());
         }
         self.check_text();
         rules::check(&mut self.criterion, self.problems);
@@ -211,6 +233,10 @@ pub fn parse(
         BodyKind::Script => {
             reader.criterion.written.0.insert("run", body.clone().into());
             Some(Body::Script(Script { text: body, line: first_line }))
+        }
+        BodyKind::Tests => {
+            reader.criterion.written.0.insert("tests", body.clone().into());
+            Some(Body::Tests(Script { text: body, line: first_line }))
         }
         BodyKind::Transcript => {
             let before = reader.problems.len();

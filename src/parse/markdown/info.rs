@@ -129,7 +129,9 @@ pub fn read(info: &str) -> Reading {
         return Reading::NearMiss(NearMiss { word: word.to_owned(), meant, is_certain });
     }
     // Other tools give fences keys too, and these few are common among them.
-    let is_ours = |key: &str| keys::find(CRITERION, key).is_some() && !matches!(key, "file" | "text" | "run" | "copy");
+    let is_ours = |key: &str| {
+        keys::find(CRITERION, key).is_some() && !matches!(key, "file" | "text" | "run" | "copy" | "tests" | "suite")
+    };
     match tokens.iter().skip(place).filter(|(key, _)| is_ours(key)).min_by_key(|(key, _)| key != "covers") {
         Some((key, _)) => {
             Reading::NearMiss(NearMiss { word: key.clone(), meant: "criterion", is_certain: key == "covers" })

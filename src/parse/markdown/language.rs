@@ -9,15 +9,17 @@ pub enum BodyKind {
     Transcript,
     Yaml,
     Program,
+    Tests,
 }
 
-const LANGUAGES: [(&str, BodyKind); 6] = [
+const LANGUAGES: [(&str, BodyKind); 7] = [
     ("sh", BodyKind::Script),
     ("bash", BodyKind::Script),
     ("shell", BodyKind::Script),
     ("console", BodyKind::Transcript),
     ("yaml", BodyKind::Yaml),
     ("yml", BodyKind::Yaml),
+    ("tests", BodyKind::Tests),
 ];
 
 pub fn body_kind(language: &str) -> Option<BodyKind> {
@@ -28,7 +30,9 @@ pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
     if language.is_empty() {
         Some(BodyKind::Yaml)
     } else {
-        body_kind(language).or(settings.interpreter(language).map(|_| BodyKind::Program))
+        let (own, program) = (body_kind(language), settings.interpreter(language).map(|_| BodyKind::Program));
+        // A project may have named an interpreter `tests` before specrun had that language.
+        if own == Some(BodyKind::Tests) { program.or(own) } else { own.or(program) }
     }
 }
 

@@ -197,7 +197,8 @@ impl Comparison<'_> {
             let (before, after) = (old.settings.get(name), new.settings.get(name));
             let class = if before == after { None } else { settings::classify(name, before, after) };
             // A new spec may run as it likes, but not under laxer rules than its root had.
-            let class = class.filter(|class| old.exists || (*class >= Class::Changed && settings::is_rule(name)));
+            let is_rule = settings::is_rule(name) || (name.starts_with("suites.") && before.is_some());
+            let class = class.filter(|class| old.exists || (*class >= Class::Changed && is_rule));
             let reason = if name == "discovery" && after.is_none() {
                 "the spec is now ignored or excluded".to_owned()
             } else {

@@ -18,6 +18,7 @@ pub fn classify(name: &str, old: Option<&Value>, new: Option<&Value>) -> Option<
         _ if is_quota && number(new) == number(old) => return None,
         _ if is_quota => tighter_if(number(new) > number(old)),
         _ if name.starts_with("waiver of ") => reversed(by_inclusion(items(old), items(new))?),
+        _ if name.starts_with("suites.") => old.zip(new).map_or(Class::Changed, |(old, new)| of_suite(old, new)),
         "policy.agent-force" => tighter_if(new.is_none()),
         "protect" | "out-of-scope" | "policy.documents" => by_inclusion(items(old), items(new))?,
         // A narrower scope also narrows the files that make an attestation stale.
@@ -32,4 +33,17 @@ pub fn classify(name: &str, old: Option<&Value>, new: Option<&Value>) -> Option<
         }
         _ => Class::Changed,
     })
+}
+
+/// More `files` are more that the base's tests judge. Any other edit may change which tests run, and how.
+fn of_suite(old: &Value, new: &Value) -> Class {
+    let mut with_old_files = new.clone();
+    match (old.get("files"), new.get("files")) {
+        (Some(before), Some(after)) => {
+            with_old_files["files"] = before.clone();
+            let class = by_inclusion(items(Some(before)), items(Some(after)));
+            class.filter(|_| with_old_files == *old).unwrap_or(Class::Changed)
+        }
+        _ => Class::Changed,
+    }
 }

@@ -6,6 +6,7 @@ mod idle;
 mod judge;
 mod run;
 mod scan;
+mod tests;
 pub mod transcript;
 mod uncalled;
 
@@ -25,6 +26,8 @@ pub fn can_fail(criterion: &Criterion) -> bool {
         Check::Scan(check) => scan::can_fail(check, &criterion.options),
         Check::Grep(check) => grep::can_fail(check),
         Check::File(check) => file::can_fail(check),
+        // A selector that selects no test is an error.
+        Check::Tests(_) => true,
         // No check fails when it is run, a judge may say no, and a built-in check is an error without its input.
         Check::Missing | Check::Judge(_) | Check::Builtin(_) => true,
     }
@@ -66,6 +69,7 @@ pub fn compare(check: CheckKey, edit: Edit<'_>, old: &CriterionForm) -> Option<C
         CheckKey::Scan => scan::compare(edit),
         CheckKey::Grep => grep::compare(edit, old),
         CheckKey::File => Some(file::compare(edit)),
+        CheckKey::Tests => tests::compare(edit, old),
         CheckKey::Judge => judge::compare(edit),
         CheckKey::Use => Some(Class::Changed),
     }

@@ -8,6 +8,7 @@ mod paths;
 mod planned;
 mod run;
 mod scan;
+mod tests;
 mod transcript;
 mod unsearchable;
 
@@ -15,9 +16,10 @@ pub use planned::Planned;
 
 use super::context::AttemptContext;
 use super::step::Step;
+use super::suites::{SuiteAccess, uses_suites};
 use crate::model::{Check, Fault, Test};
 
-pub fn plan<'a>(test: &'a Test, context: &AttemptContext) -> Step<Planned<'a>> {
+pub fn plan<'a>(test: &'a Test, context: &AttemptContext, suites: &'a SuiteAccess<'a>) -> Step<Planned<'a>> {
     let criterion = &*test.criterion;
     let line = criterion.line_of(criterion.check.name());
     Ok(match &criterion.check {
@@ -27,6 +29,8 @@ pub fn plan<'a>(test: &'a Test, context: &AttemptContext) -> Step<Planned<'a>> {
         Check::Scan(check) => scan::plan(check, test, context),
         Check::File(check) => Planned::without_shell(line, |context| file::run(check, &test.criterion, context)),
         Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),
+        Check::Tests(check) => tests::plan(Some(check), test, suites),
+        Check::Builtin(_) if uses_suites(test) => tests::plan(None, test, suites),
         Check::Builtin(check) => builtin::plan(*check, test, context),
         Check::Missing | Check::Judge(_) => return Err(Fault::error("this check cannot be run").into()),
     })

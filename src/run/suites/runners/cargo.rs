@@ -57,7 +57,8 @@ pub fn read(place: &Place, output: &str) -> Result<Vec<SuiteTest>, String> {
     for line in output.lines() {
         if line.starts_with(r#"{"reason":"compiler-artifact""#)
             && let Ok(message) = serde_json::from_str::<Value>(line)
-            && let (Some(program), Some(source)) = (message["executable"].as_str(), message["target"]["src_path"].as_str())
+            && let (Some(program), Some(source)) =
+                (message["executable"].as_str(), message["target"]["src_path"].as_str())
         {
             sources.insert(Path::new(program).file_name().unwrap_or_default().to_owned(), PathBuf::from(source));
         } else if let Some(found) = line.starts_with(' ').then(|| TARGET.captures(line)).flatten()

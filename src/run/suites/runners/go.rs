@@ -65,7 +65,8 @@ pub fn read(place: &Place, output: &str) -> Result<Vec<SuiteTest>, String> {
             match line.strip_prefix("FAIL\t").filter(|_| line.ends_with(" failed]")) {
                 Some(rest) => {
                     let name = rest.split(' ').next().unwrap_or_default().to_owned();
-                    packages.entry(name).or_default().own = Run { status: Some(SuiteTestStatus::Failed), output: plain(&text) };
+                    packages.entry(name).or_default().own =
+                        Run { status: Some(SuiteTestStatus::Failed), output: plain(&text) };
                 }
                 None => text.extend([line, "\n"]),
             }
@@ -142,7 +143,8 @@ fn tests_of(place: &Place, name: &str, package: &Package, functions: &Functions)
     // The test program prints a line of `FAIL` or `PASS` only if it reaches its end.
     if !own.output.lines().any(|line| matches!(line, "FAIL" | "PASS")) {
         let message = format!("it did not run, since its package did not build or stopped early\n{}", own.output);
-        let missing = functions.iter().filter(|(function, (.., always_runs))| *always_runs && !runs.contains_key(*function));
+        let missing =
+            functions.iter().filter(|(function, (.., always_runs))| *always_runs && !runs.contains_key(*function));
         tests.extend(missing.map(|(function, _)| entry(function, SuiteTestStatus::Failed, &message)));
     }
     if tests.is_empty() {
@@ -170,7 +172,8 @@ fn functions(folder: PathBuf) -> Functions {
     let mut found = Functions::new();
     for file in reports(&folder, "go").into_iter().filter(|file| file.to_string_lossy().ends_with("_test.go")) {
         for (line, number) in text_of(&file).unwrap_or_default().lines().zip(1..) {
-            let place = |function: regex::Captures| (function[1].to_owned(), (file.clone(), number, &function[2] != ")"));
+            let place =
+                |function: regex::Captures| (function[1].to_owned(), (file.clone(), number, &function[2] != ")"));
             found.extend(FUNCTION.captures(line).map(place));
         }
     }
@@ -181,7 +184,8 @@ pub fn rerun(run: Option<&str>, package: &str, path: &[String]) -> String {
     let pattern = path.iter().map(|part| format!("^{}$", literal(part))).collect::<Vec<_>>().join("/");
     let run = run.map(|run| RunText::new(run, &PROGRAM)).filter(|run| run.is_direct);
     let arguments = ["-count=1", package, "-run", &pattern];
-    run.unwrap_or_else(|| RunText::new("go test", &PROGRAM)).only(&owned(&arguments[..if path.is_empty() { 2 } else { 4 }]))
+    run.unwrap_or_else(|| RunText::new("go test", &PROGRAM))
+        .only(&owned(&arguments[..if path.is_empty() { 2 } else { 4 }]))
 }
 
 #[cfg(test)]

@@ -72,7 +72,8 @@ fn located(place: &Place, module: &Path, mut test: SuiteTest) -> SuiteTest {
     // JUnit 5 names a case `price(String)[1]`, where JUnit 4 has `price[1]`.
     let method = title.split(['(', '{', '[']).next().unwrap_or_default();
     let is_method = !method.is_empty() && !method.contains(' ');
-    let title = if is_method { format!("{method}{}", title.find('[').map_or("", |at| &title[at..])) } else { title.clone() };
+    let title =
+        if is_method { format!("{method}{}", title.find('[').map_or("", |at| &title[at..])) } else { title.clone() };
     if let Some(source) = sources.find(|source| source.is_file()) {
         let (text, declaration) = (text_of(&source).unwrap_or_default(), format!(" {method}("));
         test.line = text.lines().position(|line| is_method && line.contains(&declaration)).map(|at| at + 1);

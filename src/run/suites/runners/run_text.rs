@@ -167,7 +167,11 @@ mod tests {
         check(&VITEST, "npm test", "npm test -- A 'z z'");
         check(&VITEST, "npm run unit -- -u && echo done", "npm run unit -- -u A 'z z' && echo done");
         check(&VITEST, "npm i vitest && npm exec vitest", "npm i vitest && npm exec vitest -- A 'z z'");
-        check(&VITEST, "X=1 node_modules/.bin/vitest 2>&1 | cat\n", "X=1 node_modules/.bin/vitest A 'z z' 2>&1 | cat\n");
+        check(
+            &VITEST,
+            "X=1 node_modules/.bin/vitest 2>&1 | cat\n",
+            "X=1 node_modules/.bin/vitest A 'z z' 2>&1 | cat\n",
+        );
         check(&VITEST, "./test.sh", "./test.sh A 'z z'");
         check(&CARGO, "cargo build; cargo +beta test -q -- x -q", "cargo build; cargo +beta test A  'z z' -- x ");
     }
@@ -175,7 +179,10 @@ mod tests {
     #[test]
     fn one_test_keeps_the_options_and_loses_the_filters() {
         let check = |text: &str, expected: &str| assert_eq!(RunText::new(text, &VITEST).only(&owned(&["a"])), expected);
-        check("X=1 vitest run src -c my.ts --shard 1/2 --pool=forks --watch | cat", "X=1 vitest -c my.ts --pool=forks a");
+        check(
+            "X=1 vitest run src -c my.ts --shard 1/2 --pool=forks --watch | cat",
+            "X=1 vitest -c my.ts --pool=forks a",
+        );
         check("npm test", "npm test -- a");
     }
 
