@@ -93,13 +93,19 @@ impl Harness {
 
         sys::catch_signals();
         // Under nextest, one process runs a suite for the tests of all the others.
-        options.narrows_suites = !call.filters.is_empty() && std::env::var_os("NEXTEST_RUN_ID").is_none();
+        let is_nextest = std::env::var_os("NEXTEST_RUN_ID").is_some();
+        options.narrows_suites = !call.filters.is_empty() && !is_nextest;
         let runner = Arc::new(Runner::new(options));
         let total = tests.len();
+        let is_due = |test: &&Test| test.criterion.pending().is_none() && (is_nextest || call.wants(&test.name));
+        let on_suites: Arc<[Test]> = tests.iter().filter(|it| run::uses_suites(it)).filter(is_due).cloned().collect();
         let mut tests: Vec<Test> = tests.into_iter().filter(|test| call.wants(&test.name)).collect();
         runner.expect(&tests);
         let (doubted, doubts) = channel();
-        let trial = |test: &Test| trial(test.clone(), is_nested, Arc::clone(&runner), view.clone(), doubted.clone());
+        let trial = |test: &Test| {
+            let awaited = test.measures_coverage().then(|| Arc::clone(&on_suites));
+            trial(test.clone(), awaited, is_nested, Arc::clone(&runner), view.clone(), doubted.clone())
+        };
         let trials: Vec<Trial> = tests.iter().map(trial).collect();
         // libtest-mimic counts what it filters out itself, so it gets a stand-in for each test that was.
         let hidden = (trials.len()..total).map(|_| Trial::test(HIDDEN, || Err("filtered out".into())));
@@ -109,7 +115,7 @@ impl Harness {
         doubts.sort();
         eprint!("{}", doubts.concat());
         // A process of nextest's knows only its own criterion.
-        if std::env::var_os("NEXTEST_RUN_ID").is_none() {
+        if !is_nextest {
             let secrets = run::Secrets::inherited(&sys::Environment::inherited());
             for mut note in runner.notes() {
                 secrets.mask(&mut note);
@@ -137,13 +143,22 @@ impl Harness {
         let mut test =
             [plan::tests_of(&project, &spec, call.wakes_pending()).into_iter().find(|test| test.name == *name)?];
         plan::settle(&mut test, [&project].into_iter());
-        test.into_iter().next()
+        // A coverage check has to know of the suites that other specs use.
+        test.into_iter().find(|test| !test.measures_coverage())
     }
 }
 
 const HIDDEN: &str = "\0filtered out";
 
-fn trial(mut test: Test, is_nested: bool, runner: Arc<Runner>, view: View, doubted: Sender<String>) -> Trial {
+/// The suites of the `awaited` tests write what this one reads.
+fn trial(
+    mut test: Test,
+    awaited: Option<Arc<[Test]>>,
+    is_nested: bool,
+    runner: Arc<Runner>,
+    view: View,
+    doubted: Sender<String>,
+) -> Trial {
     let status = test.settled.as_ref().map(|outcome| outcome.status);
     let is_ignored =
         is_nested || test.criterion.pending().is_some() || matches!(status, Some(Status::Skipped | Status::Manual));
@@ -153,6 +168,7 @@ fn trial(mut test: Test, is_nested: bool, runner: Arc<Runner>, view: View, doubt
     }
     let name = test.name.clone();
     let run = move || {
+        awaited.filter(|_| test.settled.is_none()).iter().for_each(|tests| runner.run_suites_of(tests));
         let outcome = runner.run(&test);
         if outcome.is_doubted() {
             let _ = doubted.send(doubts::render([(&test, &outcome)].into_iter(), &view));

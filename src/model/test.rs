@@ -43,6 +43,10 @@ impl Test {
         }
     }
 
+    pub fn measures_coverage(&self) -> bool {
+        self.criterion.check.builtin() == Some(super::Builtin::Coverage)
+    }
+
     /// Whether it stands for a problem of its whole file.
     pub fn is_synthetic(&self) -> bool {
         matches!(self.id.as_str(), "invalid" | "gaps")

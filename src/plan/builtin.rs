@@ -33,13 +33,13 @@ pub fn lacks(builtin: Builtin, what: &str, value: &str) -> Fault {
 /// where a `tests` check runs them anyway, and where they leave out nothing that its commands would run.
 pub fn shares_suites(test: &Test, selects_tests: bool) -> bool {
     let (settings, options) = (&test.spec.settings, &test.criterion.options);
-    if settings.check_inputs.contains_key(Builtin::TestsPass.name()) || options.cwd.is_some() {
+    if settings.check_inputs.contains_key(Builtin::TestsPass.name()) {
         return false;
     } else if !settings.suites.is_empty() {
-        return !test.criterion.key_lines.contains_key("env");
+        return !["env", "cwd"].iter().any(|key| test.criterion.key_lines.contains_key(key));
     }
     let is_run_anyway = selects_tests || test.spec.criteria.iter().any(|it| matches!(it.check, Check::Tests(_)));
-    if !is_run_anyway || !options.env.is_empty() {
+    if !is_run_anyway || !options.env.is_empty() || options.cwd.is_some() {
         return false;
     }
     let suites = suites_of(settings, &test.root);

@@ -45,8 +45,16 @@ impl Runner {
 
     /// Says which tests are about to be run, for `Options::narrows_suites`.
     pub fn expect(&self, tests: &[Test]) {
-        if self.options().narrows_suites {
+        // Coverage is that of the whole suite.
+        if self.options().narrows_suites && !tests.iter().any(Test::measures_coverage) {
             self.suites.narrow_to(tests);
+        }
+    }
+
+    /// Has each suite that these tests need run to its end, for a front end that cannot order its tests.
+    pub fn run_suites_of(&self, tests: &[Test]) {
+        for test in tests.iter().filter(|test| test.settled.is_none() && !self.suites.awaited_by(test).is_empty()) {
+            self.run(test);
         }
     }
 

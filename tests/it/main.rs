@@ -53,6 +53,7 @@ mod shortcuts;
 mod slices;
 mod statement_rules;
 mod suggest;
+mod suites;
 mod supports;
 mod update;
 mod verified;

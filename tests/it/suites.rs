@@ -21,7 +21,8 @@ status=0
 } > "$SPECRUN_JUNIT"
 exit $status
 "#;
-const STATE: &str = "cart adds\ncart price[tea]\ncart price[jam]\ncart rounds flakes\ntill counts fails\ntill wraps skips\n";
+const STATE: &str =
+    "cart adds\ncart price[tea]\ncart price[jam]\ncart rounds flakes\ntill counts fails\ntill wraps skips\n";
 
 fn tests(keys: &str, selectors: &str) -> String {
     fence(&format!("tests criterion {keys}"), selectors)
@@ -90,7 +91,10 @@ fn mistakes_in_a_check_or_a_suite_are_refused() {
         (with("{ it: { runner: go, report: a.xml } }"), "invalid: invalid-value"),
         (with("{ it: { run: ls, reprot: a.xml } }"), "invalid: unknown-key"),
         (with("{ it: { run: ls, cwd: gone } }"), "error"),
-        (format!("---\nspecrun: {{ interpreters: {{ tests: bash }} }}\n---\n\n{}", tests("", "test -f a.md")), "passed"),
+        (
+            format!("---\nspecrun: {{ interpreters: {{ tests: bash }} }}\n---\n\n{}", tests("", "test -f a.md")),
+            "passed",
+        ),
     ]);
 }
 
@@ -100,7 +104,10 @@ fn reports_show_the_test_the_nearest_names_and_stray_failures() {
     let ran = project.run(&[]).exits(1).says("till::counts (cart.sh:7) failed: expected 42 ***").says("cart::adds");
     assert!(!ran.text.contains("very-secret") && !ran.text.contains("note:"), "{}", ran.text);
     let ran = project.write("a.md", tests("", "rounds\ncart::rounds")).json(&[]).exits(0);
-    assert_eq!((ran.field("criteria", "flaky"), ran.json()["notes"].as_array().unwrap().len()), (vec!["true".into()], 1));
+    assert_eq!(
+        (ran.field("criteria", "flaky"), ran.json()["notes"].as_array().unwrap().len()),
+        (vec!["true".into()], 1)
+    );
     let entry = serde_json::json!({"name": "cart.sh::cart::rounds", "status": "flaky", "suite": "it", "file": "cart.sh", "line": 7});
     assert_eq!(ran.json()["criteria"][0]["tests"], serde_json::json!([entry]));
     project.ok(&[]).says("note: The test `cart.sh::till::counts`");
@@ -175,7 +182,10 @@ fn retries_share_one_more_run() {
 fn tests_pass_shares_the_run_and_coverage_waits_for_it() {
     let suite = r#"run: 'sleep 0.3; printf "SF:state\nDA:1,1\nLF:1\nLH:1\nend_of_record\n" > lcov.info; ./check'"#;
     let project = shop(suite, &[yaml("id: c\nuse: coverage"), yaml("use: tests-pass"), tests("", "adds")].concat());
-    assert_eq!((statuses(&project.json(&["-j", "4"])), project.read("runs")), ("passed failed passed".into(), "x".into()));
+    assert_eq!(
+        (statuses(&project.json(&["-j", "4"])), project.read("runs")),
+        ("passed failed passed".into(), "x".into())
+    );
     project.remove("lcov.info").write("state", "cart adds\n");
     under_harness(&project, &[], None).exits(0);
     project.remove("lcov.info");
@@ -219,7 +229,8 @@ fn a_run_of_a_few_criteria_runs_only_the_files_that_they_name() {
     let project = Project::with(&(tests("id=a", "tests/test_a.py::test_it") + &tests("id=b", "tests/test_b.py")));
     project.write("pytest.ini", "");
     for name in ["a", "b", "c"] {
-        project.write(&format!("tests/test_{name}.py"), format!("def test_it():\n    open('ran', 'a').write('{name}')\n"));
+        project
+            .write(&format!("tests/test_{name}.py"), format!("def test_it():\n    open('ran', 'a').write('{name}')\n"));
     }
     let ran = |arguments: &[&str]| {
         project.write("ran", "").ok(arguments);

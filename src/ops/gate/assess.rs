@@ -170,7 +170,9 @@ fn assess(
     let excused: Vec<usize> = (0..tests.len()).filter(|place| old.has(&tests[*place])).collect();
     let mut report = report_of(&Selection { chosen: chosen.clone(), ..Selection::default() }, tests);
     slice.iter().for_each(|slice| slice.narrow_ids(&mut report));
-    report.outcomes = run_all(&Runner::new(options.clone()), &report.tests, observe);
+    let runner = Runner::new(options.clone());
+    report.outcomes = run_all(&runner, &report.tests, observe);
+    notes.extend(runner.notes());
     for (outcome, (says, provenance)) in report
         .outcomes
         .iter_mut()

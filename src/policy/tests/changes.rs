@@ -29,6 +29,21 @@ fn check(first: Version<'_>, second: Version<'_>, expected: &str) {
 }
 
 #[test]
+fn a_change_of_a_suite_is_classed() {
+    let spec = "```tests criterion\nadds\n```\n";
+    let check = |old: &str, new: &str, expected| {
+        let [old, new] = [old, new].map(|keys| format!("suites: {{ it: {{ {keys} }} }}"));
+        check([&old, spec], [&new, spec], expected);
+    };
+    check("runner: pytest", "runner: pytest, run: pytest -k quick", CHANGED);
+    check("run: x", "run: x, env: { FAST: 1 }", CHANGED);
+    check("runner: go", "runner: go, files: [a]", CHANGED);
+    check("run: x, files: [a]", "run: x, files: [a, b]", TIGHTER);
+    check("run: x, files: [a]", "run: y, files: [a, b]", CHANGED);
+    check("run: x, cwd: ./web/, timeout: 60s", "timeout: 1m, cwd: web, run: x", SAME);
+}
+
+#[test]
 fn each_key_of_a_criterion_is_classed_both_ways() {
     let cases = [
         ("run: x\nlevel: should", "run: x", TIGHTER),
@@ -44,6 +59,12 @@ fn each_key_of_a_criterion_is_classed_both_ways() {
         ("scan: x\nmin: 80", "scan: x\nmin: 90", TIGHTER),
         ("scan: x\nmax: 5", "scan: x\nmax: 0", TIGHTER),
         ("grep: a\nabsent: true\nin: b", "grep: a\nabsent: true\nin: [b, c]", TIGHTER),
+        ("tests: [a]", "tests: [b, a]", TIGHTER),
+        ("tests: [a]\nallow: skipped", "tests: [a]", TIGHTER),
+        ("tests: [a]\nallow: skipped", "tests: [a, b]\nallow: skipped", "changed loosened"),
+        ("tests: [a]", "tests: [a*]", CHANGED),
+        ("tests: [a]", "tests: [a]\nsuite: web", CHANGED),
+        ("tests: [a > b]", "tests: |\n  # why\n  a::b", SAME),
         ("judge: agent", "judge: human", TIGHTER),
         ("judge: agent", "judge: agent\nindependent: true", TIGHTER),
         ("judge: agent", "run: x", "changed loosened"),

@@ -9,6 +9,8 @@ mod reports;
 mod results;
 mod runners;
 mod selector;
+#[cfg(test)]
+mod tests;
 
 pub use needs::uses_suites;
 pub use registry::{Place, SuiteAccess, Suites};

@@ -18,7 +18,10 @@ fn check(xml: &str, expected: &[&str]) {
 #[test]
 fn names_have_the_parts_that_each_runner_means() {
     let one = |suite: &str, case: &str, expected: &str| {
-        check(&format!("<testsuites><testsuite name='{suite}'><testcase {case}/></testsuite></testsuites>"), &[expected]);
+        check(
+            &format!("<testsuites><testsuite name='{suite}'><testcase {case}/></testsuite></testsuites>"),
+            &[expected],
+        );
     };
     one("pytest", "classname='t.test_a.Cart' name='test_b[x::y]'", "t/test_a.py::Cart::test_b[x::y] passed");
     one("pytest", "classname='t.test_a.cart' name='b' file='t/test_a.py'", "t/test_a.py::cart::b passed");
@@ -34,7 +37,8 @@ fn no_failure_is_lost() {
     check(twice, &["pytest::a passed", "pytest::a flaky"]);
     let hook = "<testsuite name='a' failures='0'><testsuite name='b'><testcase name='c'/><error>no db</error></testsuite></testsuite>";
     check(hook, &["a::b::c failed no db"]);
-    let case = |inner: &str| format!("<!DOCTYPE testsuite><testsuite><testcase name='a'>{inner}</testcase></testsuite>");
+    let case =
+        |inner: &str| format!("<!DOCTYPE testsuite><testsuite><testcase name='a'>{inner}</testcase></testsuite>");
     check(&case("<skipped/><error>\x1b[31mred&#27;[0m</error>"), &["a failed red"]);
     check(&case("<skipped type='todo' message='later'/><failure/>"), &["a todo later"]);
     check(&case("<properties><property name='fail' value=''/></properties>"), &["a expected-failure"]);
