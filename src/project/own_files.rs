@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 /// A report may have any name, so each format is known by how it starts, or by a line that only specrun writes.
 const REPORTS: [&str; 8] = [
-    r#"\A\{\s*"version": ?1,\s*"criteria": ?\["#,
+    r#"\A\{\s*"version": ?1,\s*(?:"summary": ?\{\s*"requirements"|"criteria": ?\[)"#,
     r#"\A\{[^\[]*"runs": ?\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"specrun""#,
     r#"\A<\?xml[^>]*>\s*<testsuites name="specrun""#,
     r"\A<!doctype html>\n(?:.*\n){1,10}<title>.* · specrun</title>",

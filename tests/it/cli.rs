@@ -128,6 +128,7 @@ fn a_failure_shows_its_place_words_command_diff_and_rerun() {
     No criterion yet:
       REQ-3 Refunds  a.md:15
 
+    1 of 3 requirements verified
     1 passed, 1 failed in TIME
     ");
 }
