@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from measure import Figure, in_turns, run
+from suites import on_a_report, on_a_suite
 
 from tools import (
     FAILURE_CODE,
@@ -24,7 +25,7 @@ from tools import (
     write,
 )
 
-ROWS = ("one", "external", "shell", "sleep", "output", "diff", "scale")
+ROWS = ("one", "external", "shell", "sleep", "output", "diff", "scale", "suites")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -43,6 +44,10 @@ class Work:
 def addition(n: int, shell: bool = False) -> Check:
     command = f"n={n}; echo $((n + 2))" if shell else f"expr {n} + 2"
     return Check(command, f"{n + 2}\n", shell)
+
+
+def in_files_of_ten(count: int) -> Files:
+    return [[addition(10 * file + n) for n in range(10)] for file in range(count)]
 
 
 def numbers(first: int, count: int) -> str:
@@ -164,8 +169,7 @@ def scale(specrun: Path, harness: Path, rounds: int, shrink: int, scratch: Path)
     small = max(1, 1000 // shrink)
     folders = {count: scratch / str(count) for count in (small, 10 * small)}
     for count, folder in folders.items():
-        files = [[addition(10 * file + n) for n in range(10)] for file in range(count)]
-        write("specrun", files, folder)
+        write("specrun", in_files_of_ten(count), folder)
     table_head("Work", *(f"{10 * n:,} criteria in {n:,} files" for n in folders), "Growth")
     for title in ("`list`", "`lint`", "one test under nextest"):
         commands: dict[str, Command] = {}
@@ -181,6 +185,40 @@ def scale(specrun: Path, harness: Path, rounds: int, shrink: int, scratch: Path)
         table_row(title, *sizes, growth)
 
 
+def suites(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
+    few, many = max(1, 100 // shrink), max(1, 1000 // shrink)
+    table_head("Work", "specrun", "The suite alone")
+    ours, alone = in_turns(on_a_suite(specrun, few, scratch / "suite"), rounds, memory=False).values()
+    beside = f"{duration(alone.seconds)} ({alone.seconds / ours.seconds:.2f}×)"
+    table_row(f"{few:,} criteria on {4 * few:,} tests of pytest", duration(ours.seconds), beside)
+    (read,) = in_turns(on_a_report(specrun, many, scratch / "report"), rounds, memory=True).values()
+    title = f"{many:,} selectors on a report of {100 * many:,} tests"
+    table_row(title, f"{duration(read.seconds)}, {read.mib:.1f} MiB", "")
+
+
+def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: int) -> None:
+    """Two builds of specrun side by side, on the work that both can do."""
+
+    def show(title: str, commands: list[Command], repeat: int = 1) -> None:
+        ours, other = in_turns(dict(zip("ab", commands)), rounds * repeat, memory=False).values()
+        change = f"{ours.seconds / other.seconds - 1:+.1%}"
+        table_row(title, duration(ours.seconds), duration(other.seconds), change)
+
+    table_head("Work", "specrun", "The other build", "Change")
+    for row in (row for row in rows if row != "suites"):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name, "work")
+            if row == "scale":
+                write("specrun", in_files_of_ten(max(1, 1000 // shrink)), folder)
+                for verb in ("list", "lint"):
+                    show(f"`{verb}`", [Command([str(each), verb], folder) for each in programs], 3)
+                continue
+            work = work_of(row, shrink, Path(name))
+            command = replace(prepare("specrun", programs[0], work.files, folder, work.jobs), code=int(work.fails))
+            commands = [replace(command, argv=[str(each), *command.argv[1:]]) for each in programs]
+            show(work.title, commands, work.repeat)
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be 1 or more")
@@ -194,11 +232,14 @@ def main() -> None:
     option("--skip", action="append", choices=PEERS, default=[], help="leave out this peer")
     option("--rounds", type=positive, default=5, metavar="N", help="runs a tool (default: 5)")
     option("--shrink", type=positive, default=1, metavar="N", help="divide the sizes by N")
+    option("--against", type=Path, metavar="PROGRAM", help="compare with another build of specrun")
     args = parser.parse_args()
     rows = [row for row in ROWS if row in (args.only or ROWS)]
-    compared = [row for row in rows if row != "scale"]
+    compared = [row for row in rows if row not in ("scale", "suites")]
 
     specrun = built("SPECRUN", "bin", "specrun")
+    if args.against:
+        return against((specrun, args.against.absolute()), rows, args.rounds, args.shrink)
     harness = built("SPECRUN_HARNESS", "test", "specs") if "scale" in rows else None
     programs = {"specrun": specrun}
     if compared:
@@ -213,6 +254,10 @@ def main() -> None:
             print()
         with tempfile.TemporaryDirectory() as scratch:
             scale(specrun, harness, args.rounds, args.shrink, Path(scratch))
+    if "suites" in rows:
+        print()
+        with tempfile.TemporaryDirectory() as scratch:
+            suites(specrun, args.rounds, args.shrink, Path(scratch))
 
 
 if __name__ == "__main__":
