@@ -138,6 +138,18 @@ fn a_report_must_be_whole_of_this_run_and_explain_the_exit() {
 }
 
 #[test]
+fn a_file_that_did_not_load_fails_the_selectors_that_may_be_for_it() {
+    let spec = ["test_tax*", "*.sh::adds", "adds", "a.sh::test_tax*"].map(|selector| tests("", selector)).concat();
+    let project = shop("run: 'cp r.xml $SPECRUN_JUNIT; exit 1'", &spec);
+    project.write("b.sh", "test_tax_abroad() {").write(
+        "r.xml",
+        "<testsuite><testcase classname='a.sh' name='test_tax'/><testcase classname='a.sh' name='adds'/>\
+         <testcase file='b.sh' classname='b.sh' name='b.sh'><error>no brace</error></testcase></testsuite>",
+    );
+    assert_eq!(statuses(&project.json(&[]).says("no brace")), "failed failed passed passed");
+}
+
+#[test]
 fn a_suite_runs_only_if_it_is_needed() {
     let project = plain(&(sh_with("id=other", "test -f state") + &tests("suite=it", "adds")));
     project.write("specrun.yaml", "suites:\n  it: { run: ./check }\n  idle: { run: touch woken }\n");

@@ -7,6 +7,7 @@ use crate::run::context::AttemptContext;
 use crate::run::once::locked;
 use crate::run::suites::{Selector, SuiteAccess, SuiteRun, rerun};
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -61,6 +62,11 @@ fn selected(check: &TestsCheck, test: &Test, runs: &Runs, context: &AttemptConte
         let (selector, mut is_answered) = (Selector::new(&text), false);
         for (number, (suite, run)) in runs.iter().enumerate() {
             let mut places = run.select(&selector);
+            // The tests that it selects elsewhere must not pass for those of a file that did not load.
+            let lost = run
+                .unloaded(&test.root)
+                .filter(|(_, file, text)| selector.may_select_in(file, text, run.cwd.as_deref()));
+            places.extend(lost.map(|(place, ..)| place).filter(|_| !places.is_empty()).collect::<Vec<_>>());
             is_answered |= !places.is_empty();
             places.retain(|place| seen.insert((number, *place)));
             let found = run.take(places.into_iter());
@@ -71,7 +77,7 @@ fn selected(check: &TestsCheck, test: &Test, runs: &Runs, context: &AttemptConte
             tests.extend(found);
         }
         if !is_answered && errors.len() < MOST_FAULTS {
-            errors.push(selects_none(&text, &selector, runs).at(*line));
+            errors.push(selects_none(&text, &selector, runs, &test.root).at(*line));
         }
     }
     if !test.criterion.options.allows_skipped {
@@ -131,7 +137,7 @@ fn place_of(test: &SuiteTest) -> Option<String> {
     Some(test.line.or_else(mentioned).map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
 }
 
-fn selects_none(text: &str, selector: &Selector<'_>, runs: &Runs) -> Fault {
+fn selects_none(text: &str, selector: &Selector<'_>, runs: &Runs, root: &Path) -> Fault {
     let mut nearest: Vec<(f64, String)> = runs.iter().flat_map(|(_, run)| run.nearest(selector)).collect();
     nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut seen = BTreeSet::new();
@@ -141,9 +147,7 @@ fn selects_none(text: &str, selector: &Selector<'_>, runs: &Runs) -> Fault {
     let mut fault = Fault::error(format!("`{text}` selects none of the {total} that ran in {}", suites.join(" and ")))
         .excerpt("nearest names", names.collect::<Vec<_>>().join("\n"))
         .hint("each part of a selector is a whole file, class, group or title; `*` stands for any text in it");
-    // A file that cannot be loaded is reported as one failure, in place of its tests.
-    let is_of_file = |test: &&SuiteTest| test.status == SuiteTestStatus::Failed && test.parts.len() == 1;
-    for test in runs.iter().flat_map(|(_, run)| &run.tests).filter(is_of_file).take(2) {
+    for test in runs.iter().flat_map(|(_, run)| run.unloaded(root)).map(|(_, test, _)| test).take(2) {
         fault = fault.excerpt(&format!("{} failed", test.name()), &test.message);
     }
     fault

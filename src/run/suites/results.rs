@@ -3,9 +3,11 @@
 use super::index::Index;
 use super::selector::Selector;
 use crate::model::{Cause, Fault, SuiteTest, SuiteTestStatus};
+use crate::project::tree;
 use crate::run::once::locked;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 
 /// Under nextest it is handed from one process to the others. Its secrets are masked.
@@ -22,6 +24,8 @@ pub struct SuiteRun {
     pub output: String,
     #[serde(skip)]
     index: OnceLock<Index>,
+    #[serde(skip)]
+    unloaded: OnceLock<Vec<(usize, String)>>,
     /// The places of the failures that a criterion has reported.
     #[serde(skip)]
     reported: Mutex<BTreeSet<usize>>,
@@ -51,6 +55,19 @@ impl SuiteRun {
 
     pub fn nearest(&self, selector: &Selector<'_>) -> Vec<(f64, String)> {
         self.index().nearest(selector, &self.tests)
+    }
+
+    /// The files that could not be loaded, each with its text. A runner reports one failure in place of their tests.
+    pub fn unloaded(&self, root: &Path) -> impl Iterator<Item = (usize, &SuiteTest, &str)> {
+        let source = |(place, test): (usize, &SuiteTest)| {
+            let [name] = test.parts.as_slice() else { return None };
+            let is_whole = self.has_failed(place) && test.file.as_ref().is_none_or(|file| file.ends_with(name));
+            // A package of Go has no text.
+            let text = || tree::read_text(&tree::Disk, &root.join(test.file.as_ref()?)).ok();
+            is_whole.then(|| (place, text().unwrap_or_default()))
+        };
+        let found = self.unloaded.get_or_init(|| self.tests.iter().enumerate().filter_map(source).collect());
+        found.iter().map(|(place, text)| (*place, &self.tests[*place], text.as_str()))
     }
 
     /// Hands a criterion the tests that it stands on.

@@ -20,6 +20,14 @@ impl<'a> Selector<'a> {
         let fits = |(pattern, part): (&&str, &&str)| spellings(part, test, cwd).any(|text| matches(pattern, text));
         row(test).windows(self.parts.len()).any(|window| self.parts.iter().zip(window).all(fits))
     }
+
+    /// Whether it may select tests of a file of which only the text is known. `entry` stands for the file.
+    pub fn may_select_in(&self, entry: &SuiteTest, text: &str, cwd: Option<&str>) -> bool {
+        let is_file = |pattern: &str| spellings(&entry.parts[0], entry, cwd).any(|name| matches(pattern, name));
+        let is_written =
+            |pattern: &&str| pattern.split('[').take(1).flat_map(|it| it.split('*')).all(|it| text.contains(it));
+        is_file(self.parts[0]) || self.parts.iter().all(is_written)
+    }
 }
 
 /// A title may hold a separator itself, and a selector cannot tell that from two parts.
