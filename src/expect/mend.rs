@@ -9,7 +9,7 @@ use crate::parse::transcript::{command_on, continuation_on, exit_on};
 use std::fmt::Write;
 
 /// These differ from run to run or from machine to machine, so they are recorded by name.
-const PLACES: [&str; 3] = ["SPECRUN_TMP", "SPECRUN_SHARED", "SPECRUN_ROOT"];
+const PLACES: [&str; 4] = ["SPECRUN_TMP", "SPECRUN_ARTIFACTS", "SPECRUN_SHARED", "SPECRUN_ROOT"];
 
 pub fn mend(
     edits: &[Edit],

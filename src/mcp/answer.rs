@@ -1,6 +1,6 @@
 //! What a tool gives back: the JSON report, and the report for people as text.
 
-use super::{large, size};
+use super::{artifacts, large, size};
 use crate::model::{Diagnostic, Error, Report};
 use crate::report::style::View;
 use crate::report::{diagnostics, json, verified};
@@ -12,6 +12,8 @@ const SMALL: usize = 25_000;
 /// With the lines that open the text, these keep a result under 60 kB.
 const LONGEST_REPORT: usize = 40_000;
 const LONGEST_TEXT: usize = 16_000;
+/// Artifacts fill a result up to this.
+const LARGEST: usize = 59_000;
 
 pub struct Answer {
     pub report: Report,
@@ -42,12 +44,15 @@ impl Answer {
         let mut report = serde_json::to_value(json::document(&self.report)).unwrap_or_default();
         let mut text = self.text.trim().to_owned();
         if size::of(&report) + size::of_text(&text) > SMALL {
-            report = large::bounded(report, LONGEST_REPORT, advice);
-            let body = size::without_middle(self.brief.as_deref().unwrap_or(&text).trim(), LONGEST_TEXT);
+            let share = if artifacts::has_any(&self.report) { 2 } else { 1 };
+            report = large::bounded(report, LONGEST_REPORT / share, advice);
+            let body = size::without_middle(self.brief.as_deref().unwrap_or(&text).trim(), LONGEST_TEXT / share);
             text = format!("{}\n{body}", opening(&report, (body != text).then_some(advice)));
         }
         let lead = verified::words(&self.report).map(|words| words + ".\n\n").unwrap_or_default();
+        let room = LARGEST.saturating_sub(size::of(&report) + size::of_text(&lead) + size::of_text(&text));
         let mut result = CallToolResult::success(vec![ContentBlock::text(lead + &text)]);
+        result.content.extend(artifacts::parts(&self.report, room));
         result.structured_content = Some(report);
         result.is_error = Some(self.is_refusal);
         result

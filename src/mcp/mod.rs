@@ -2,6 +2,7 @@
 
 mod answer;
 mod arguments;
+mod artifacts;
 mod calls;
 mod large;
 mod progress;

@@ -109,6 +109,7 @@ pub const CRITERION: &[Key] = &[
     key("lock", Shape::Words, "The names of locks to hold. Criteria that share a lock never run at the same time."),
     key("cases", Shape::Special, "Runs the criterion once for each row. Give a list of mappings, or `table` for the table before the block."),
     key("inputs", Shape::Texts, "Globs of the files that the result depends on. `--cache`, `--watch` and attestations use them."),
+    key("artifacts", Shape::Texts, "Globs of files to keep with the result, such as logs and screenshots, if the criterion wrote them."),
     key("copy", Shape::Text, "A folder of the project whose content is copied into the criterion's temporary folder before it runs."),
     key("cwd", Shape::Text, "The folder in which the criterion runs, relative to the project root or to its sandbox."),
     key("sandbox", Shape::Flag, "Runs the criterion in its own temporary folder instead of the project root."),

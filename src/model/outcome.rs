@@ -16,6 +16,8 @@ pub struct Outcome {
     /// The tests of the project's own suites that it stands on.
     pub tests: Vec<SuiteTest>,
     pub artifacts: Vec<Artifact>,
+    /// Which files were not kept as artifacts, and why.
+    pub artifact_notes: Vec<String>,
     pub duration: Duration,
     /// The temporary folder, where `--keep` kept it.
     pub kept: Option<PathBuf>,

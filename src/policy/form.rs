@@ -106,6 +106,8 @@ fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
         "timeout" => value == 120_000,
         "pipefail" => value == true,
         "sandbox" => false,
+        // What is kept with a result is no part of what the criterion asks.
+        "artifacts" => true,
         _ => value == false && !key.ends_with("-json"),
     }
 }

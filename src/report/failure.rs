@@ -69,6 +69,7 @@ pub fn details(test: &Test, outcome: &Outcome, view: &View) -> Vec<String> {
         lines.push(view.paint(DIM, &format!("⋮ {} more", outcome.faults.len() - MOST_FAULTS)));
     }
     lines.push(String::new());
+    lines.extend(super::artifacts::lines(outcome, view));
     let kept = outcome.kept.iter().map(|folder| view.plain(&folder.to_string_lossy()));
     lines.extend(kept.map(|folder| format!("{} {folder}", view.paint(DIM, "kept:"))));
     lines.push(format!("{} {}", view.paint(DIM, "rerun:"), view.plain(&rerun_command(test, view))));

@@ -148,7 +148,7 @@ pub fn counts(outcomes: &[Outcome], view: &View) -> String {
 
 /// The doubts, the diagnostics and the waivers, each after a blank line.
 pub fn notices(report: &Report, view: &View) -> String {
-    let mut text = doubts::render(report.results(), view);
+    let mut text = doubts::render(report.results(), view) + &super::artifacts::notes(report, view);
     if !report.diagnostics.is_empty() {
         let _ = write!(text, "\n{}", diagnostics::render_all(&report.diagnostics, view));
     }

@@ -76,6 +76,10 @@ struct OutcomeJson<'a> {
     tests: Vec<SuiteTestJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    artifacts: Vec<Value>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    artifact_notes: &'a [String],
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     not_run: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -188,6 +192,8 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
             doubts: outcome.doubts.iter().map(doubt).collect(),
             tests: outcome.tests.iter().map(suite_test).collect(),
             kept: outcome.kept.as_ref().map(|folder| folder.display().to_string()),
+            artifacts: super::artifacts::json(test, outcome),
+            artifact_notes: &outcome.artifact_notes,
             not_run: outcome.not_run,
             flaky: outcome.is_flaky(),
             updated: outcome.is_updated,

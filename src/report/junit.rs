@@ -5,7 +5,7 @@ use super::statements::Statements;
 use super::style::View;
 use super::{doubts, failure, remarks, verified};
 use crate::model::text::visible;
-use crate::model::{Outcome, Report, Severity, Status, Test};
+use crate::model::{Artifact, Outcome, Report, Severity, Status, Test};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 /// XML has no way to write most control characters, nor these two.
@@ -35,9 +35,16 @@ fn case(test: &Test, outcome: &Outcome, view: &View) -> TestCase {
     let mut case = TestCase::new(xml(&test.name), status);
     case.set_classname(xml(&test.spec.path)).set_time(outcome.duration);
     case.add_properties(test.criterion.covers.iter().map(|id| ("covers".to_owned(), xml(&id.id))));
+    let mut output = Vec::new();
     if outcome.is_doubted() {
         case.add_properties(outcome.doubts.iter().map(|doubt| ("doubt", doubt.code.name())));
-        case.set_system_out(xml(&doubts::details(test, outcome, view).join("\n")));
+        output = doubts::details(test, outcome, view);
+    }
+    // Jenkins and GitLab find an attachment by such a line, from the top of the checkout.
+    let attachment = |each: &Artifact| format!("[[ATTACHMENT|{}]]", remarks::path_in_repository(&each.location, view));
+    output.extend(outcome.artifacts.iter().map(attachment).chain(outcome.artifact_notes.iter().cloned()));
+    if !output.is_empty() {
+        case.set_system_out(xml(&output.join("\n")));
     }
     case.extra.insert("file".into(), xml(&remarks::path_in_repository(&test.spec.location, view)).into());
     case.extra.insert("line".into(), test.criterion.line().to_string().into());

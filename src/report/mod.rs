@@ -1,6 +1,7 @@
 //! Reports as bytes, one file a format.
 
 #[cfg(feature = "cli")]
+mod artifacts;
 pub mod changes;
 pub mod diagnostics;
 pub mod doubts;

@@ -40,6 +40,8 @@ pub fn run(
         context.secrets.add_all(&resources.options.environment);
         context.secrets.mask_outcome(&mut outcome);
     }
+    let collected = std::mem::take(&mut context.artifacts);
+    resources.artifacts.keep(collected, test, &context.secrets, &resources.options, &mut outcome);
     if is_red && resources.options.keep && !resources.options.cancel.is_set() {
         context.scratch.keep();
         outcome.kept = Some(context.temporary_folder());
@@ -59,16 +61,23 @@ fn check(
     if criterion.check == Check::Missing {
         return Err(Fault::failed("it has no check yet").into());
     }
+    let inbox = resources.artifacts.open(&mut context.artifacts, &resources.temporary);
+    context.set("SPECRUN_ARTIFACTS", inbox.map_err(cannot("make a folder in", &resources.temporary))?);
     let shared_services = shared.join(test, prepared, resources, context)?;
     let supports: Vec<Arc<Support>> =
         criterion.supports.iter().filter(|support| !support.is_shared()).cloned().collect();
     set_variables(test, &supports, context)?;
     lay_out_files(test, &supports, context)?;
+    watch_artifacts(test, context);
     context.restart_clock(criterion.options.timeout());
 
     let mut running = RunningSupports::new(&supports, shared_services);
     let checks::Planned { job, check } = checks::plan(test, context, suites)?;
-    let checked = running.open(context, job.as_ref()).and_then(|()| check(&mut running, context));
+    let checked = running.open(context, job.as_ref()).and_then(|()| {
+        // A setup may have entered another folder, which the globs then start from too.
+        watch_artifacts(test, context);
+        check(&mut running, context)
+    });
     let mut faults = checked.unwrap_or_else(|fault| vec![*fault]);
     running.leave_shell(&mut faults);
     running.close(context, &mut faults);
@@ -76,6 +85,16 @@ fn check(
         exports::learn_secrets(context);
     }
     Ok(faults)
+}
+
+fn watch_artifacts(test: &Test, context: &mut AttemptContext) {
+    for written in &test.criterion.options.artifacts {
+        let glob = context.fill(written.trim_end_matches('\n'));
+        // An empty glob would stand for every file.
+        if !glob.is_empty() {
+            context.artifacts.watch(&glob, [&context.shell.folder, context.scratch.path(), &test.root]);
+        }
+    }
 }
 
 fn set_variables(test: &Test, supports: &[Arc<Support>], context: &mut AttemptContext) -> Step<()> {

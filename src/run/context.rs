@@ -1,5 +1,6 @@
 //! The place in which a criterion runs: its folder, its variables and its files.
 
+use super::artifacts::Collector;
 use super::nesting;
 use super::once::locked;
 use super::resources::{Prepared, Resources};
@@ -29,6 +30,7 @@ pub struct AttemptContext {
     pub run_started: SystemTime,
     /// The temporary folder.
     pub scratch: Scratch,
+    pub artifacts: Collector,
     /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
     own_folder: OnceLock<Option<Scratch>>,
     ports: Vec<Port>,
@@ -59,6 +61,7 @@ impl AttemptContext {
             exported: Vec::new(),
             run_started: resources.started,
             scratch,
+            artifacts: Collector::default(),
             own_folder: OnceLock::new(),
             ports: Vec::new(),
             doubts: Mutex::default(),
@@ -69,6 +72,8 @@ impl AttemptContext {
         context.set("SPECRUN_FILE", &test.spec.location);
         context.set("SPECRUN_TMP", &temporary);
         context.set("TMPDIR", &temporary);
+        // `prepare` and shared blocks have no result to keep files with. A criterion gets a folder of its own.
+        context.set("SPECRUN_ARTIFACTS", &temporary);
         context.shell.environment.set("PWD", &*test.root);
         nesting::enter(test, name, &context.alarm(), &mut context.shell.environment)?;
         Ok(context)
@@ -118,6 +123,12 @@ impl AttemptContext {
 
     pub fn take_doubts(&self) -> Vec<Doubt> {
         std::mem::take(&mut locked(&self.doubts))
+    }
+
+    /// Keeps a file with the result, whether it passes or fails. `name` may have folders, as in `steps/saved.png`.
+    #[allow(dead_code, reason = "for kinds of check that make files themselves")]
+    pub fn add_artifact(&self, name: &str, content: impl Into<Vec<u8>>) {
+        self.artifacts.add(name, content.into());
     }
 
     pub fn fill(&self, text: &str) -> String {

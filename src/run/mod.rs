@@ -1,5 +1,6 @@
 //! Runs tests. It reads no settings file and no ledger: a `Test` holds all that it needs.
 
+mod artifacts;
 mod attempt;
 mod checks;
 mod context;

@@ -13,6 +13,7 @@ pub struct Resources {
     /// Where temporary folders are made.
     pub temporary: PathBuf,
     pub launcher: Arc<Launcher>,
+    pub artifacts: super::artifacts::Keeper,
 }
 
 /// The environment that a spec's criteria start from, and the bash that runs them.

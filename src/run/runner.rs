@@ -7,7 +7,7 @@ use super::secrets::Secrets;
 use super::step::Step;
 use super::suites::{SuiteAccess, Suites};
 use super::supports::shared::Shared;
-use super::{attempt, nesting};
+use super::{artifacts, attempt, nesting};
 use crate::model::{Cause, Fault, Outcome, Status, Suite, SuiteTest, Test};
 use crate::sys::{Environment, Lock};
 use std::collections::BTreeSet;
@@ -31,6 +31,7 @@ impl Runner {
             options,
             temporary: crate::sys::files::temporary_folder(),
             launcher: Arc::default(),
+            artifacts: artifacts::Keeper::default(),
         };
         Self { resources, shared: Shared::default(), preparations: Preparations::default(), suites: Suites::default() }
     }
@@ -117,7 +118,7 @@ impl Runner {
     fn with_retries(&self, test: &Test, prepared: &Prepared) -> Outcome {
         let attempt =
             |retries| attempt::run(test, prepared, &self.resources, &self.shared, &self.access(prepared, retries));
-        let mut outcome = attempt(0);
+        let (mut outcome, mut failures) = (attempt(0), Vec::new());
         for retries in 1..=test.criterion.options.retries {
             if !outcome.status.is_red() || self.options().cancel.is_set() {
                 break;
@@ -128,7 +129,9 @@ impl Runner {
             if outcome.is_flaky() {
                 outcome.message = format!("flaky: passed on try {}, after: {}", retries + 1, failure.message);
             }
+            failures.push(failure);
         }
+        artifacts::inherit(&mut outcome, failures);
         outcome
     }
 
@@ -165,14 +168,11 @@ impl Runner {
                 .filter(|(test, outcome)| has_used(test) && !outcome.not_run && outcome.status != Status::Manual)
             {
                 let faults = outcome.faults.drain(..).chain([late.fault.clone()]).collect();
-                *outcome = Outcome {
-                    duration: outcome.duration,
-                    tests: std::mem::take(&mut outcome.tests),
-                    kept: outcome.kept.take(),
-                    ..Outcome::of(faults)
-                };
+                let Outcome { duration, kept, tests, artifacts, artifact_notes, .. } = std::mem::take(outcome);
+                *outcome = Outcome { duration, kept, tests, artifacts, artifact_notes, ..Outcome::of(faults) };
             }
         }
         self.resources.launcher.close();
+        self.resources.artifacts.close();
     }
 }

@@ -9,19 +9,20 @@ fn file(root: &Path, name: &str) -> PathBuf {
     root.join(super::FOLDER).join("cache").join(name)
 }
 
-/// Makes the folder, which hides itself from git.
-fn folder(root: &Path) -> io::Result<PathBuf> {
-    let folder = file(root, "");
-    std::fs::create_dir_all(&folder)?;
+/// Makes a folder that hides itself from git.
+pub(super) fn make_ignored(folder: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(folder)?;
     if !folder.join(".gitignore").metadata().is_ok_and(|about| about.len() > 0) {
         std::fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    Ok(folder)
+    Ok(())
 }
 
 /// Writes a file in one step. It is made here first, so that what a kill or a full disk leaves is never a record.
 pub(super) fn write_atomically(root: &Path, target: &Path, bytes: &[u8], must_last: bool) -> io::Result<()> {
-    let mut new = crate::sys::files::draft_in(&folder(root)?, "new-")?;
+    let folder = file(root, "");
+    make_ignored(&folder)?;
+    let mut new = crate::sys::files::draft_in(&folder, "new-")?;
     new.write_all(bytes)?;
     let parent = target.parent().unwrap_or(root);
     std::fs::create_dir_all(parent)?;

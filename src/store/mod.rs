@@ -1,5 +1,6 @@
-//! What specrun keeps under `.specrun/`: the ledger, which is committed, and the cache, which is not.
+//! What specrun keeps under `.specrun/`: the ledger, which is committed, and the cache and the artifacts, which are not.
 
+pub mod artifacts;
 mod backup;
 pub mod cache;
 mod ledger;

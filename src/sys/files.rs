@@ -126,6 +126,29 @@ pub fn write_below(folder: &Path, path: &Path, bytes: &[u8], is_executable: bool
         .write_all(bytes)
 }
 
+/// Whether `path`, or a folder on the way to it from `folder`, is a link.
+pub fn has_link_below(folder: &Path, path: &Path) -> bool {
+    path.ancestors().take_while(|above| !folder.starts_with(above)).any(Path::is_symlink)
+}
+
+/// Reads a regular file of at most `limit` bytes, to which no link leads from `folder`.
+pub fn read_without_links(folder: &Path, file: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    if has_link_below(folder, file) {
+        return Err(io::Error::other("links are not followed"));
+    }
+    // Merely to open a device may act on it.
+    let about = file.symlink_metadata()?;
+    if !about.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    if about.len() <= limit {
+        let opened = File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(file)?;
+        opened.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if about.len().max(bytes.len() as u64) > limit { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes) }
+}
+
 /// Copies what `wants` accepts of the content of `source` into `target`. Links stay links.
 pub fn copy_folder(source: &Path, target: &Path, wants: &dyn Fn(&Path) -> bool) -> io::Result<()> {
     let mut folders = vec![(source.to_owned(), target.to_owned())];

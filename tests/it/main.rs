@@ -4,6 +4,7 @@ mod adopt;
 mod agents;
 mod answers;
 mod approve;
+mod artifacts;
 mod attest;
 mod cases;
 mod checks;

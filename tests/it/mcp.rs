@@ -255,3 +255,62 @@ fn many_statements_keep_a_result_within_its_bound() {
         (&json!(2000), &json!(2000))
     );
 }
+
+#[test]
+fn the_artifacts_of_a_failure_come_back_within_the_bound() {
+    let write = |command: &str, name: &str| format!("{command} > \"$SPECRUN_ARTIFACTS/{name}\"\n");
+    let large = write(r"{ printf '\x89PNG'; head -c 90000 /dev/zero; }", "large.png");
+    let failing = sh(&format!("{}\n{large}{}false", crate::artifacts::SHOT, write("seq 50000", "server.log")));
+    let project = Project::with(&(sh(&write("seq 3", "passing.log")) + &failing));
+    project.write("many.md", failing.repeat(40));
+    let mut client = Client::new(&project);
+    let mut parts = |path: &str| {
+        let result = client.ask("tools/call", json!({"name": "run_criteria", "arguments": {"path": path}}));
+        assert!(result.to_string().len() < 60_000);
+        result["result"]["content"].as_array().unwrap()[1..].to_vec()
+    };
+    let [log, title, image, rest] = &parts("a.md")[..] else { panic!("there are not four parts") };
+    let says = |part: &Value, words: &str| part["text"].as_str().unwrap().contains(words);
+    assert!(says(log, "Artifact server.log of a.md::") && says(log, "\n1\n2\n") && says(log, "\n50000\n"));
+    assert!(says(title, "shot.png") && says(rest, "/large.png"));
+    assert_eq!(*image, json!({"type": "image", "data": "iVBORw0KGgoAAA==", "mimeType": "image/png"}));
+    assert!(parts("many.md").iter().any(|part| part["type"] == "image"));
+}
+
+#[test]
+fn covers_narrows_a_run_the_gate_and_a_goal() {
+    let spec =
+        format!("## REQ-1: One\n\n{}## REQ-2: Two\n\n{}## REQ-3: Three\n", sh("test -f a.md"), sh("test -f flag"));
+    let project = Project::with(&spec);
+    let mut client = Client::new(&project);
+    for tool in ["list_criteria", "run_criteria", "gate"] {
+        let criteria = client.call(tool, json!({"covers": ["REQ-2"]}), false, "REQ-2")["criteria"].take();
+        assert_eq!((criteria.as_array().unwrap().len(), &criteria[0]["id"]), (1, &json!("REQ-2")), "{tool}");
+    }
+    for (covers, verdict) in
+        [(json!(["REQ-1"]), "accept"), (json!(["REQ-1", "REQ-3"]), "revise"), (json!([]), "revise")]
+    {
+        assert_eq!(client.call("gate", json!({"covers": covers}), false, "")["verdict"], verdict, "{covers}");
+    }
+    client.call("gate", json!({"covers": ["REQ-9"]}), true, "REQ-9");
+    client.call("goal", json!({"covers": ["REQ-1"]}), true, "need the action");
+    client.call("goal", json!({"action": "set", "path": "a.md", "covers": ["REQ-2"]}), false, "Pinned");
+    assert_eq!(client.call("gate", json!({}), false, "REQ-2")["verdict"], "revise");
+    project.write("flag", "");
+    assert_eq!(client.call("gate", json!({}), false, "")["verdict"], "accept");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn no_new_gaps_lets_only_the_old_ones_stand() {
+    let spec = format!("## REQ-1: One\n\n{}## REQ-2: Two\n\n", sh("test -f a.md"));
+    let project = Project::with(&spec);
+    project.commit("base").branch("work");
+    let (mut client, lenient) = (Client::new(&project), json!({"base": "main", "no_new_gaps": true}));
+    assert_eq!(client.call("gate", json!({"base": "main"}), false, "REQ-2")["verdict"], "revise");
+    assert_eq!(client.call("gate", lenient.clone(), false, "1 gap")["verdict"], "accept");
+    project.write("a.md", spec + "## REQ-3: Three\n");
+    let report = client.call("gate", lenient, false, "REQ-3");
+    assert_eq!((&report["verdict"], report["fixes"].as_array().unwrap().len()), (&json!("revise"), 1));
+    client.call("gate", json!({"no_new_gaps": true}), true, "needs `base`");
+}

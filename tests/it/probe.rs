@@ -67,4 +67,5 @@ fn seen(words: &[String]) -> String {
     variables.sort();
     seen += &variables.iter().map(|each| format!("{each:?}\n")).collect::<String>();
     seen.replace(&std::env::var("SPECRUN_TMP").unwrap(), "OWN")
+        .replace(&std::env::var("SPECRUN_ARTIFACTS").unwrap(), "ARTIFACTS")
 }

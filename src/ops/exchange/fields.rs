@@ -7,8 +7,21 @@ use crate::parse::spelling::mentions;
 use serde_json::Value;
 
 /// Keys that are no part of a check, so that a bare command or pattern means the same without them.
-const ABOUT: [&str; 13] = [
-    "id", "text", "covers", "level", "layer", "journey", "route", "weight", "tags", "pending", "inputs", "lock", "meta",
+const ABOUT: [&str; 14] = [
+    "id",
+    "text",
+    "covers",
+    "level",
+    "layer",
+    "journey",
+    "route",
+    "weight",
+    "tags",
+    "pending",
+    "inputs",
+    "lock",
+    "meta",
+    "artifacts",
 ];
 
 pub struct Fields {
@@ -26,7 +39,7 @@ pub fn of(criterion: &Criterion, spec: &Spec, name_of: &dyn Fn(&str) -> String) 
         let is_one = |id: &&IdRef| spec.definition(id).is_some_and(|found| kinds.contains(&spec.kind_of(found)));
         criterion.covers.iter().find(is_one).map(|id| name_of(&id.id))
     };
-    let mut lost = vec!["tags", "inputs", "lock", "os"];
+    let mut lost = vec!["tags", "inputs", "lock", "os", "artifacts"];
     fields.set("id", Some(&*criterion.id));
     if let Some(journey) = &criterion.options.journey {
         fields.set("category", theirs(CATEGORIES, journey));

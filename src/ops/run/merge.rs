@@ -1,9 +1,9 @@
 //! `merge`: the JSON reports of all partitions as one report. It needs no spec, and runs nothing.
 
 use crate::model::{
-    Bases, Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode, Error,
-    Excerpt, Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side, Spec,
-    Standing, Statement, StatementEntry, Status, Test, Waiver,
+    Artifact, Bases, Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode,
+    Error, Excerpt, Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side,
+    Spec, Standing, Statement, StatementEntry, Status, Test, Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -105,7 +105,7 @@ pub fn merge(workspace: &Workspace, files: &[PathBuf]) -> Result<Report> {
             spec
         });
         report.tests.push(test(json, spec, &root));
-        report.outcomes.push(outcome(json));
+        report.outcomes.push(Outcome { artifacts: artifacts(json, &root), ..outcome(json) });
     }
     for each in
         parts.values().flat_map(|(_, report, _)| list(&report["diagnostics"])).map(|json| diagnostic(json, &root))
@@ -218,6 +218,11 @@ fn test(json: &Value, spec: &Arc<Spec>, root: &Arc<Path>) -> Test {
     }
 }
 
+fn artifacts(json: &Value, root: &Path) -> Vec<Artifact> {
+    let artifact = |each: &Value| Artifact::reported(each["name"].as_str()?, each["path"].as_str()?, root);
+    list(&json["artifacts"]).iter().filter_map(artifact).collect()
+}
+
 fn outcome(json: &Value) -> Outcome {
     // A status that is not known is an error, never a pass.
     let status = Status::ALL.into_iter().find(|status| json["status"] == status.name()).unwrap_or_default();
@@ -257,6 +262,7 @@ fn outcome(json: &Value) -> Outcome {
         doubts: list(&json["doubts"]).iter().filter_map(doubt).collect(),
         faults: list(&json["faults"]).iter().map(fault).collect(),
         duration: Duration::from_millis(json["duration_ms"].as_u64().unwrap_or(0).min(u32::MAX.into())),
+        artifact_notes: list(&json["artifact_notes"]).iter().map(text).collect(),
         not_run: json["not_run"] == true,
         retries: u64::from(json["flaky"] == true),
         is_cached: json["cached"] == true,

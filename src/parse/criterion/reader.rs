@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
             if is_bare && takes_value {
                 let hint = format!("write {name}=VALUE, with no space around `=`");
                 self.error(Code::MissingValue, line, format!("`{name}` has no value"), &hint);
-            } else if matches!(name, "inputs" | "in") {
+            } else if matches!(name, "inputs" | "artifacts" | "in") {
                 self.set(name, &values::globs_between_commas(&node), "give it once");
             } else {
                 self.set(name, &node, "give it once");

@@ -23,6 +23,9 @@ pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     if let Err(cause) = Globs::new(&criterion.options.inputs) {
         refuse("inputs", cause, "`**` stands alone between slashes");
     }
+    if let Err(cause) = Globs::new(&criterion.options.artifacts) {
+        refuse("artifacts", cause, "`**` stands alone between slashes");
+    }
     if let Some(score) = keys.text("score").filter(|score| !is_json_pointer(score)) {
         let groups =
             regex::Regex::new(&substitute(score, |_| Some("x".to_owned()))).map(|regex| regex.captures_len() - 1);

@@ -1,11 +1,13 @@
 //! The report for a browser: one file with no script, which fetches nothing.
 
+mod artifacts;
 mod document;
 mod evidence;
 mod matrix;
 mod page;
 mod progress;
 mod result;
+mod suite_tests;
 mod summary;
 mod text;
 

@@ -4,6 +4,7 @@ use super::text::Sanitizer;
 use crate::model::{Report, Spec};
 use minijinja::{Environment, Error, Value, escape_formatter};
 use serde_json::Value as Json;
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Page<'a> {
     pub report: &'a Report,
     pub sanitizer: Arc<Sanitizer>,
     pub blocking: HashSet<&'a str>,
+    /// How many bytes of artifacts it holds: of results that are not red, and of those that are.
+    pub embedded: [Cell<usize>; 2],
     templates: Environment<'static>,
 }
 
@@ -26,7 +29,7 @@ impl<'a> Page<'a> {
     pub fn new(report: &'a Report, specs: &[&Spec]) -> Result<Self, Error> {
         let sanitizer = Arc::new(Sanitizer::new(report, specs));
         let blocking = report.gate.iter().flat_map(|gate| &gate.blocking).map(String::as_str).collect();
-        Ok(Self { report, templates: templates(&sanitizer)?, sanitizer, blocking })
+        Ok(Self { report, templates: templates(&sanitizer)?, sanitizer, blocking, embedded: Default::default() })
     }
 
     pub fn fill(&self, template: &str, data: Json) -> Result<String, Error> {

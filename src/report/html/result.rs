@@ -1,7 +1,7 @@
 //! What became of one test.
 
 use super::text::shortened;
-use super::{evidence, page::Page};
+use super::{artifacts, evidence, page::Page, suite_tests};
 use crate::expect::without_colour;
 use crate::model::text::{clip, duration};
 use crate::model::{DiffLine, Excerpt, Fault, Level, Outcome, Provability, Side, Status};
@@ -123,6 +123,9 @@ pub fn result(page: &Page, index: usize) -> Json {
         "faults": faults.iter().take(MOST_FAULTS).map(|each| fault(page, each)).collect::<Json>(),
         "more_faults": faults.len().saturating_sub(MOST_FAULTS),
         "doubts": outcome.iter().flat_map(|outcome| &outcome.doubts).map(crate::report::json::doubt).collect::<Json>(),
+        "tests": outcome.and_then(|outcome| suite_tests::list(page, outcome)),
+        "artifacts": outcome.map(|outcome| artifacts::all(page, test, outcome)),
+        "artifact_notes": outcome.map(|outcome| &outcome.artifact_notes),
         "kept": outcome.and_then(|outcome| outcome.kept.as_ref()).map(|folder| folder.to_string_lossy()),
         "rerun": has(|outcome| outcome.status.is_red()).then(|| rerun_command(test, &view)),
         "evidence": outcome.and_then(|each| each.provenance.as_ref()).map(|each| evidence::evidence(page, each)),

@@ -69,7 +69,7 @@ impl Golden {
         let text = recording(before.as_deref().unwrap_or_default(), output);
         let names_folder = |name| context.variables.get(name).is_some_and(|folder: &String| text.contains(folder));
         let obstacle = self.obstacle.or_else(|| {
-            if names_folder("SPECRUN_TMP") || names_folder("SPECRUN_SHARED") {
+            if ["SPECRUN_TMP", "SPECRUN_SHARED", "SPECRUN_ARTIFACTS"].into_iter().any(names_folder) {
                 Some("the output names a temporary folder, and a golden file takes no patterns")
             } else if before.as_deref().is_some_and(|old| str::from_utf8(old).is_err()) {
                 Some("the file is not UTF-8; delete it to have it written anew")
