@@ -1,12 +1,12 @@
-//! Roles, keys, values, ids and statements for the place of the cursor.
+//! Roles, keys, values, ids, statements, suites and selectors for the place of the cursor.
 
 use super::buffers::Snapshot;
 use super::document::Document;
 use super::slot::{self, Slot};
 use super::wire::Answer;
-use super::{statements, symbols};
+use super::{selectors, statements, symbols};
 use crate::model::keys::{self, Key, Shape};
-use crate::model::{Builtin, Catalog, id_key};
+use crate::model::{Builtin, Catalog, Suite, id_key};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionTextEdit, TextEdit};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
@@ -29,17 +29,22 @@ fn offer(label: &str, ending: &'static str, doc: &str) -> Offer {
 
 pub fn answer(snapshot: &Snapshot, params: &Value) -> Answer {
     let Some((document, offset)) = snapshot.cursor(params)? else { return Ok(Value::Null) };
+    let slot = slot::at(&document, offset);
+    if let Some(selectors) = selectors::complete(snapshot, &document, offset, slot) {
+        return Ok(selectors);
+    }
     let typed = document.word_at(offset, statements::is_name_part).start..offset;
     let role = |(name, doc): (&str, &str)| offer(name, if name == "fixture" { "=" } else { "" }, doc);
     let info_key = |key: &Key| offer(key.name, if key.shape.may_stand_bare() { "" } else { "=" }, key.doc);
-    let (kind, offers): (Kind, Vec<Offer>) = match slot::at(&document, offset) {
+    let (kind, offers): (Kind, Vec<Offer>) = match slot {
         Slot::Role => (Kind::KEYWORD, ROLES.map(role).into()),
         Slot::InfoKey(table) => (Kind::PROPERTY, table.iter().map(info_key).collect()),
         Slot::YamlKey(table) => (Kind::PROPERTY, table.iter().map(|key| offer(key.name, ": ", key.doc)).collect()),
         Slot::Value(key) if slot::takes_ids(key) => (Kind::REFERENCE, ids(snapshot, &document, typed.start)),
         Slot::Value(key) if key.name == "use" => (Kind::FUNCTION, named_checks(snapshot, &document)),
+        Slot::Value(key) if key.name == "suite" => (Kind::MODULE, suites(snapshot, &document)),
         Slot::Value(key) => (Kind::ENUM_MEMBER, values(key)),
-        Slot::Prose | Slot::Code => return Ok(json!([])),
+        Slot::Prose | Slot::Code | Slot::Selector => return Ok(json!([])),
     };
     // YAML wants a space after a key's colon.
     let before = document.before(typed.start);
@@ -68,6 +73,12 @@ fn values(key: &Key) -> Vec<Offer> {
         _ => (&[], ""),
     };
     choices.iter().map(|spellings| offer(spellings[0], ending, key.doc)).collect()
+}
+
+fn suites(snapshot: &Snapshot, document: &Document) -> Vec<Offer> {
+    let suites = selectors::suites(snapshot, &document.file).map(|(_, suites)| suites).unwrap_or_default();
+    let what = |suite: &Suite| suite.run.clone().or(suite.runner.map(|runner| runner.name().to_owned()));
+    suites.iter().map(|suite| offer(&suite.name, "", &what(suite).unwrap_or_default())).collect()
 }
 
 fn named_checks(snapshot: &Snapshot, document: &Document) -> Vec<Offer> {

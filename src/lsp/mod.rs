@@ -10,6 +10,7 @@ mod navigation;
 mod pending;
 mod rename;
 mod results;
+mod selectors;
 mod slot;
 mod statements;
 mod symbols;

@@ -4,12 +4,15 @@ use super::buffers::is_settings;
 use super::document::Document;
 use crate::model::Role;
 use crate::model::keys::{self, Key, Shape};
+use crate::parse::frame::Fenced;
 
 #[derive(Clone, Copy)]
 pub enum Slot {
     Prose,
     /// Text that is run or compared, or another tool's.
     Code,
+    /// A line of a `tests` block.
+    Selector,
     Role,
     /// One of these keys, in a fence's opening line.
     InfoKey(&'static [Key]),
@@ -26,6 +29,10 @@ pub fn takes_ids(key: &Key) -> bool {
     matches!(key.name, "covers" | "delivers" | "of")
 }
 
+pub fn fence_at(document: &Document, line: usize) -> Option<&Fenced> {
+    document.frame().fences.iter().find(|fence| fence.line == line || fence.body.contains(&line))
+}
+
 pub fn at(document: &Document, offset: usize) -> Slot {
     let path_from = |line: usize| yaml_path(&document.text[document.line(line).start.min(offset)..offset]);
     if is_settings(&document.file) {
@@ -38,9 +45,10 @@ pub fn at(document: &Document, offset: usize) -> Slot {
             _ => Slot::Prose,
         };
     }
-    match frame.fences.iter().find(|fence| fence.line == line || fence.body.contains(&line)) {
+    match fence_at(document, line) {
         Some(fence) if fence.line == line => in_info(document.before(offset), fence.role.as_ref()),
         Some(fence) if fence.holds_keys => in_table(keys::CRITERION, &path_from(fence.line + 1)),
+        Some(fence) if fence.holds_selectors => Slot::Selector,
         Some(_) => Slot::Code,
         None if frame.case_rows.contains(&line) => Slot::Code,
         None => Slot::Prose,
@@ -80,6 +88,7 @@ fn in_table(table: &'static [Key], path: &[&str]) -> Slot {
     let Some(key) = keys::find(table, name) else { return Slot::Code };
     match (key.name, rest) {
         ("defaults", rest) | ("checks", [_, rest @ ..]) => in_table(keys::CRITERION, rest),
+        ("suites", [_, rest @ ..]) => in_table(keys::SUITE, rest),
         ("policy", _) => in_table(keys::POLICY, rest),
         ("waivers", _) => in_table(keys::WAIVER, rest),
         ("ids", []) => Slot::Code,

@@ -5,6 +5,7 @@ mod backup;
 pub mod cache;
 mod ledger;
 mod record;
+pub mod test_names;
 
 pub use backup::Backups;
 pub use ledger::{Entry, Ledger, Reach, evidence_file, keep_evidence};

@@ -225,3 +225,50 @@ fn the_processes_of_one_nextest_run_share_a_folder() {
         assert_eq!(runs(&project).len(), folders);
     }
 }
+
+/// A suite whose tests attach a file of the project, one of its temporary folder, and one that is missing.
+fn attaching(spec: &str) -> Project {
+    let script = r#"echo one > own.txt; echo two > "$TMPDIR/page.txt"; echo three > other.txt
+attach() { for file; do echo "[[ATTACHMENT|$file]]"; done; }
+cat > "$SPECRUN_JUNIT" <<END
+<testsuite>
+<testcase classname="cart" name="adds"><system-out>$(attach "$PWD/own.txt" "$PWD/gone.txt")</system-out></testcase>
+<testcase classname="cart" name="pays"><failure message="1 &lt;b&gt; 2"/><system-out>$(attach "$TMPDIR/page.txt")</system-out></testcase>
+<testcase classname="cart" name="ships"><skipped message="no carrier yet"/></testcase>
+<testcase classname="other" name="idles"><system-out>$(attach "$PWD/other.txt")</system-out></testcase>
+</testsuite>
+END"#;
+    let project = Project::with(spec);
+    project.write("suite.sh", script).write("specrun.yaml", "suites: { own: { run: bash suite.sh } }\n");
+    project
+}
+
+#[test]
+fn a_selected_test_brings_its_attachments() {
+    let project = attaching(&(fence("tests criterion", "adds") + &fence("tests criterion", "cart")));
+    let ran = keeps(&project, &["adds/own.txt=one", "pays/page.txt=two adds/own.txt=one"]);
+    assert_eq!(
+        ran.json()["criteria"][0]["artifact_notes"],
+        json!(["`adds/gone.txt` was not kept: there is no such file"])
+    );
+}
+
+#[test]
+fn an_attachment_outlasts_the_nextest_process_that_ran_the_suite() {
+    let project = attaching(&(fence("tests criterion id=one", "idles") + &fence("tests criterion id=two", "pays")));
+    let run = |test: &str| {
+        let mut command = project.command(harness(), &["--exact", test]);
+        finish(command.env("CARGO_MANIFEST_DIR", &project.root).env("NEXTEST_RUN_ID", &project.root), "")
+    };
+    run("a.md::one").exits(0);
+    run("a.md::two").exits(101).says("/pays/page.txt\n");
+}
+
+#[test]
+fn html_lists_the_selected_tests_with_the_worst_first() {
+    let project = attaching(&fence("tests criterion allow=skipped", "cart"));
+    let page = project.run(&["a.md", "--format", "html"]).says("3 tests: 1 failed, 1 skipped, 1 passed").stdout;
+    let place = |name: &str| page.find(&format!("<span class=\"name\">cart::{name}</span>")).unwrap();
+    assert!(place("pays") < place("ships") && place("ships") < place("adds") && !page.contains("idles</span>"));
+    assert!(page.contains("no carrier yet") && page.contains("1 &lt;b&gt; 2"));
+}

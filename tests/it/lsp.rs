@@ -178,6 +178,41 @@ fn completion_offers_what_fits_the_place() {
 }
 
 #[test]
+fn selectors_are_completed_from_the_last_run() {
+    let project = Project::with("```tests criterion\n*\n```\n");
+    let case = |name: &str| format!("<testcase classname=\"cart\" name=\"{name}\"/>");
+    project.write("api.xml", format!("<testsuite>{}{}</testsuite>", case("test_Total"), case("é: sums, twice")));
+    project.write("web.xml", "<testsuite><testcase classname=\"page\" name=\"shows the total\"/></testsuite>");
+    let suite = |name: &str| format!("  {name}: {{ run: 'cp {name}.xml \"$SPECRUN_JUNIT\"' }}\n");
+    project.write("specrun.yaml", format!("suites:\n{}{}", suite("api"), suite("web")));
+    let mut editor = Editor::start(&project);
+    // Each line as it would be after an offer is taken.
+    let mut lines = |path: &str, text: &str| {
+        let (answer, line) = (editor.at("completion", path, text), text.split('‸').next().unwrap().rsplit('\n').next());
+        each(answer.get("items").unwrap_or(&answer), |one| {
+            let start = one["textEdit"]["range"]["start"]["character"].as_u64().unwrap() as usize;
+            line.unwrap()[..start].to_owned() + one["textEdit"]["newText"].as_str().unwrap()
+        })
+    };
+    assert_eq!(lines("b.md", "```tests criterion\n‸\n```"), [""; 0]);
+    project.ok(&["a.md"]);
+    for (text, expected) in [
+        ("```tests criterion\ntotal‸\n```", &["cart::test_Total", "page::shows the total"][..]),
+        ("```tests criterion suite=web\n‸", &["page", "page::shows the total"]),
+        ("> ```tests criterion\r\n> cart > é‸\r\n> ```", &["> cart::é: sums, twice"]),
+        ("```tests criterion\n# total‸\n```", &[]),
+        ("```tests\ntotal‸\n```", &[]),
+        ("```yaml criterion\ntests:\n  - tot‸\nsuite: api\n```", &["  - cart::test_Total"]),
+        ("```yaml criterion\ntests: [page, sums‸\n```", &["tests: [page, \"cart::é: sums, twice\""]),
+        ("```yaml criterion\ntests: |\n  sums‸\n```", &["  cart::é: sums, twice"]),
+        ("```tests criterion suite=‸\n```", &["```tests criterion suite=api", "```tests criterion suite=web"]),
+    ] {
+        assert_eq!(lines("b.md", text), expected, "{text}");
+    }
+    assert!(lines("specrun.yaml", "suites:\n  api:\n    runner: ‸").contains(&"    runner: pytest".to_owned()));
+}
+
+#[test]
 fn an_id_leads_to_its_words_its_result_and_its_places() {
     let project = shop();
     project.write("b.md", format!("## REQ-1: Another\n\n{}", sh("test -f a.md"))).ok(&["a.md", "--record"]);

@@ -2,6 +2,7 @@
 
 use super::fence_keys::{holds_keys, takes_table};
 use super::info::{self, Reading};
+use super::language::{BodyKind, body_kind};
 use super::outline::{self, Content};
 use crate::model::Role;
 use std::ops::Range;
@@ -21,6 +22,7 @@ pub struct Fenced {
     pub role: Option<Role>,
     /// Its body is the keys of a criterion.
     pub holds_keys: bool,
+    pub holds_selectors: bool,
 }
 
 pub fn of(text: &str) -> Frame {
@@ -32,14 +34,15 @@ pub fn of(text: &str) -> Frame {
         // The line after an open fence's last is where its author types next.
         let body = fence.line + 1..if fence.is_closed { fence.end_line } else { fence.end_line + 2 };
         let Reading::Role(info) = info::read(&fence.info) else {
-            frame.fences.push(Fenced { line: fence.line, body, role: None, holds_keys: false });
+            frame.fences.push(Fenced { line: fence.line, body, role: None, holds_keys: false, holds_selectors: false });
             continue;
         };
         let (holds_keys, has_cases) = (holds_keys(&info), takes_table(&info, &fence.body));
         if has_cases && let Some(Content::Table(rows)) = outline.blocks[..index].last().map(|before| &before.content) {
             frame.case_rows.extend(rows.iter().map(|row| row.line));
         }
-        frame.fences.push(Fenced { line: fence.line, body, role: Some(info.role), holds_keys });
+        let holds_selectors = body_kind(&info.language) == Some(BodyKind::Tests);
+        frame.fences.push(Fenced { line: fence.line, body, role: Some(info.role), holds_keys, holds_selectors });
     }
     frame
 }

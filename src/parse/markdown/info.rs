@@ -130,7 +130,8 @@ pub fn read(info: &str) -> Reading {
     }
     // Other tools give fences keys too, and these few are common among them.
     let is_ours = |key: &str| {
-        keys::find(CRITERION, key).is_some() && !matches!(key, "file" | "text" | "run" | "copy" | "tests" | "suite")
+        keys::find(CRITERION, key).is_some()
+            && !matches!(key, "file" | "text" | "run" | "copy" | "tests" | "suite" | "artifacts")
     };
     match tokens.iter().skip(place).filter(|(key, _)| is_ours(key)).min_by_key(|(key, _)| key != "covers") {
         Some((key, _)) => {

@@ -1,5 +1,6 @@
 //! What became of one test.
 
+use super::suite_tests::MOST_FAULTS;
 use super::text::shortened;
 use super::{artifacts, evidence, page::Page, suite_tests};
 use crate::expect::without_colour;
@@ -10,7 +11,6 @@ use crate::report::style::{View, sign_of};
 use serde_json::{Value as Json, json};
 
 const MOST_DIFF_LINES: usize = 1000;
-const MOST_FAULTS: usize = 50;
 const EXCERPT_END: usize = 200;
 
 /// From best to worst.

@@ -7,6 +7,7 @@ use crate::model::text::count;
 use crate::model::{Outcome, SuiteTest, SuiteTestStatus as Status};
 use serde_json::{Value as Json, json};
 
+pub const MOST_FAULTS: usize = 50;
 const MOST_TESTS: usize = 200;
 /// A longer list of passes starts folded.
 const MOST_UNFOLDED: usize = 10;
@@ -29,7 +30,10 @@ pub fn list(page: &Page, outcome: &Outcome) -> Option<Json> {
     let has_many_suites = tests.iter().any(|test| test.suite != first.suite);
     let row = |test: &&SuiteTest| {
         let (_, tone, sign) = look(test.status);
-        let message = page.sanitizer.mask(&without_colour(&test.message));
+        // The faults above the list give the messages of the tests that they are about.
+        let start = test.name() + " ";
+        let is_told = outcome.faults.iter().take(MOST_FAULTS).any(|fault| fault.message.starts_with(&start));
+        let message = page.sanitizer.mask(&without_colour(if is_told { "" } else { &test.message }));
         let place = test.file.as_ref().zip(test.line).map(|(file, line)| format!("{file}:{line}"));
         json!({
             "badge": {"tone": tone, "sign": sign, "word": test.status.name()},

@@ -3,12 +3,13 @@
 use super::collector::{Collector, Source};
 use super::inbox::Inboxes;
 use crate::model::text::count;
-use crate::model::{Artifact, Outcome, Test};
+use crate::model::{Artifact, Outcome, SuiteTest, Test};
 use crate::run::once::Once;
 use crate::run::options::Options;
 use crate::run::secrets::Secrets;
 use crate::store::artifacts::{RunFolder, new_run_name};
 use crate::sys::files;
+use std::cell::LazyCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,6 +56,31 @@ impl Keeper {
         if left_out > 0 {
             let more = count(left_out, "more file");
             outcome.artifact_notes.push(format!("{more} not kept: a criterion keeps at most {MOST_FILES}"));
+        }
+    }
+
+    /// Under nextest the other processes read a suite's report when this one's `fleeting` folders are gone, so the
+    /// attachments in those are copied to where they last.
+    pub fn outlast_process(
+        &self,
+        tests: &mut [SuiteTest],
+        fleeting: [&Path; 2],
+        holder: &Test,
+        secrets: &Secrets,
+        options: &Options,
+    ) {
+        if options.prebuilt.as_ref().is_none_or(|prebuilt| prebuilt.shared_run.is_none()) {
+            return;
+        }
+        let target = LazyCell::new(|| self.folder_for(holder, options));
+        for (number, file) in tests.iter_mut().flat_map(|test| &mut test.attachments).enumerate() {
+            let Some(folder) = fleeting.iter().find(|folder| file.starts_with(folder)) else { continue };
+            let Ok((run, target)) = &*target else { return };
+            let name = format!("{number}/{}", file.file_name().unwrap_or_default().to_string_lossy());
+            let bytes = files::read_without_links(folder, file, LARGEST_FILE);
+            if let Ok(copy) = bytes.and_then(|bytes| run.keep(target, &name, &masked(bytes, secrets))) {
+                *file = copy.location;
+            }
         }
     }
 

@@ -29,8 +29,8 @@ pub struct Suites {
     runs: Once<(Place, Vec<String>, u64), Arc<SuiteRun>>,
     first_runs: Mutex<BTreeMap<Place, Arc<SuiteRun>>>,
     running: Mutex<BTreeMap<Place, Activity>>,
-    /// A report may point to attachments beside it.
-    folders: Mutex<Vec<Scratch>>,
+    /// A report may point to attachments beside it, or in the suite's temporary folder.
+    folders: Mutex<Vec<(Scratch, AttemptContext)>>,
 }
 
 impl Suites {
@@ -166,8 +166,11 @@ impl SuiteAccess<'_> {
         let folder = Scratch::new_in(&self.resources.temporary).map_err(|cause| cause.to_string())?;
         let tell =
             |line: &str| locked(&self.suites.running).get_mut(place).into_iter().for_each(|it| it.line = line.into());
-        let run = SuiteLaunch { suite, root, files, folder: folder.path(), tell: &tell }.run(&mut context);
-        locked(&self.suites.folders).push(folder);
+        let mut run = SuiteLaunch { suite, root, files, folder: folder.path(), tell: &tell }.run(&mut context);
+        crate::store::test_names::remember(root, &suite.name, &run.tests, files.is_empty());
+        let (keeper, fleeting) = (&self.resources.artifacts, [folder.path(), context.scratch.path()]);
+        keeper.outlast_process(&mut run.tests, fleeting, &holder, &context.secrets, &self.resources.options);
+        locked(&self.suites.folders).push((folder, context));
         Ok(run)
     }
 }
