@@ -45,6 +45,7 @@ mod prove;
 mod races;
 mod repo;
 mod reports;
+mod runners;
 mod scale;
 mod schema;
 mod services;

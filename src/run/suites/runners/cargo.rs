@@ -96,7 +96,7 @@ pub fn read(place: &Place, output: &str) -> Result<Vec<SuiteTest>, String> {
                     let file = module_file(&place.cwd.join(&target.source), &path[..path.len() - 1]);
                     let lines = functions.entry(file.clone()).or_insert_with(|| function_lines(&file));
                     let line = path.last().and_then(|name| lines.get(*name)).copied();
-                    let parts = [source.clone()].into_iter().chain(owned(&path)).collect();
+                    let parts = [place.part(&file)].into_iter().chain(owned(&path)).collect();
                     SuiteTest { parts, file: Some(place.file(file)), line, ..test }
                 }
             });

@@ -111,8 +111,9 @@ type Functions = BTreeMap<String, (PathBuf, usize, bool)>;
 fn tests_of(place: &Place, name: &str, package: &Package, functions: &Functions) -> Result<Vec<SuiteTest>, String> {
     let Package { own, tests: runs } = package;
     let entry = |path: &str, status, message: &str| {
-        let test = place.test([name].into_iter().chain(path.split('/')).map(str::to_owned).collect(), status, message);
-        let function = functions.get(&test.parts[1]);
+        let function = functions.get(path.split('/').next().unwrap_or_default());
+        let first = function.map_or_else(|| name.to_owned(), |(file, ..)| place.part(file));
+        let test = place.test([first].into_iter().chain(path.split('/').map(str::to_owned)).collect(), status, message);
         SuiteTest { file: function.map(|it| place.file(&it.0)), line: function.map(|it| it.1), ..test }
     };
     let parents_of = |is_wanted: &dyn Fn(&Run) -> bool| -> HashSet<&str> {
@@ -180,10 +181,13 @@ fn functions(folder: PathBuf) -> Functions {
     found
 }
 
-pub fn rerun(run: Option<&str>, package: &str, path: &[String]) -> String {
+/// `first` is the test's file, or its package where the file was not found.
+pub fn rerun(run: Option<&str>, first: &str, path: &[String]) -> String {
+    let folder = || format!("./{}", first.rsplit_once('/').map_or("", |(folder, _)| folder));
+    let package = if first.ends_with("_test.go") { folder() } else { first.to_owned() };
     let pattern = path.iter().map(|part| format!("^{}$", literal(part))).collect::<Vec<_>>().join("/");
     let run = run.map(|run| RunText::new(run, &PROGRAM)).filter(|run| run.is_direct);
-    let arguments = ["-count=1", package, "-run", &pattern];
+    let arguments = ["-count=1", &package, "-run", &pattern];
     run.unwrap_or_else(|| RunText::new("go test", &PROGRAM))
         .only(&owned(&arguments[..if path.is_empty() { 2 } else { 4 }]))
 }

@@ -63,7 +63,7 @@ fn report_folders(top: &Path) -> Vec<PathBuf> {
     folders.filter(|folder| folder.ends_with("surefire-reports") || folder.ends_with("failsafe-reports")).collect()
 }
 
-/// Makes parts of the package, the class, its nested classes and the method, and finds the class's source.
+/// Makes parts of the class, its nested classes and the method, and finds the class's source.
 fn located(place: &Place, module: &Path, mut test: SuiteTest) -> SuiteTest {
     let [class, title] = &test.parts[..] else { return test };
     let outer = class.split('$').next().unwrap_or_default().replace('.', "/");
@@ -79,16 +79,13 @@ fn located(place: &Place, module: &Path, mut test: SuiteTest) -> SuiteTest {
         test.line = text.lines().position(|line| is_method && line.contains(&declaration)).map(|at| at + 1);
         test.file = Some(place.file(source));
     }
-    let (package, classes) = class.rsplit_once('.').unwrap_or(("", class));
-    let parts = [package].into_iter().chain(classes.split('$')).chain([title.as_str()]);
-    test.parts = parts.filter(|part| !part.is_empty()).map(str::to_owned).collect();
+    test.parts = class.split('$').map(str::to_owned).chain([title]).collect();
     test
 }
 
 pub fn rerun(run: Option<&str>, test: &SuiteTest) -> Option<String> {
-    let (title, place) = test.parts.split_last()?;
-    let classes = place.iter().position(|part| part.starts_with(char::is_uppercase))?;
-    let class = [&place[..classes], &[place[classes..].join("$")]].concat().join(".");
+    let (title, classes) = test.parts.split_last()?;
+    let class = classes.join("$");
     let method = title.split_once('[').map_or(title.clone(), |(method, _)| format!("{method}*"));
     let run = run.map(|run| RunText::new(run, &PROGRAM)).filter(|run| run.is_direct);
     let arguments = [&format!("-Dtest={class}#{method}"), "-Dsurefire.failIfNoSpecifiedTests=false", "test"];
@@ -100,10 +97,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_is_the_package_the_classes_and_the_method() {
+    fn a_name_is_the_classes_and_the_method() {
         let parts = owned(&["com.shop.CartTest$Empty", "price(String)[2]"]);
         let test = located(&Place::example(), Path::new("/shop/api"), SuiteTest { parts, ..SuiteTest::default() });
-        assert_eq!(test.name(), "com.shop::CartTest::Empty::price[2]");
+        assert_eq!(test.name(), "com.shop.CartTest::Empty::price[2]");
         assert!(rerun(None, &test).unwrap().starts_with("mvn '-Dtest=com.shop.CartTest$Empty#price*' "));
     }
 

@@ -24,7 +24,7 @@ use std::path::Path;
 /// run leaves out.
 pub fn command(suite: &Suite, files: &[String], folder: &Path) -> io::Result<String> {
     let run = suite.run.as_deref();
-    match suite.runner {
+    let text = match suite.runner {
         None => Ok(run.unwrap_or_default().to_owned()),
         Some(TestRunner::Pytest) => pytest::command(run, files, folder),
         Some(TestRunner::Vitest) => vitest::command(run, files, folder),
@@ -34,7 +34,9 @@ pub fn command(suite: &Suite, files: &[String], folder: &Path) -> io::Result<Str
         Some(TestRunner::Cargo) => Ok(cargo::command(run)),
         Some(TestRunner::Go) => Ok(go::command(run)),
         Some(TestRunner::Maven) => maven::command(run, folder),
-    }
+    }?;
+    // `pytest | tee log` must not lose the status of pytest.
+    Ok(format!("set -o pipefail\n{text}"))
 }
 
 /// What the tests came to. `output` is a file with the command's stdout and stderr.

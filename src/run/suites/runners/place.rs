@@ -1,13 +1,13 @@
 //! Where a suite ran, which turns a runner's paths into names and into paths from the root.
 
 use crate::expect::without_colour;
-use crate::model::text::{clip, tidy};
+use crate::model::text::tidy;
 use crate::model::{Suite, SuiteTest, SuiteTestStatus, encoding};
 use crate::sys::files::relative;
 use std::path::{Path, PathBuf};
 
 const MOST_REPORT_BYTES: u64 = 256 << 20;
-const LONGEST_MESSAGE: usize = 16_000;
+const MOST_MESSAGE_LINES: usize = 400;
 
 pub struct Place<'a> {
     pub suite: &'a str,
@@ -42,9 +42,10 @@ impl<'a> Place<'a> {
     }
 }
 
-/// A runner's words, without colour and of a length that a report can hold.
+/// A runner's words without colour. They are cut between lines, since half a secret would not be masked.
 pub fn plain(message: &str) -> String {
-    clip(without_colour(message).trim_start_matches('\n').trim_end(), LONGEST_MESSAGE)
+    let message = without_colour(message);
+    message.trim_start_matches('\n').trim_end().lines().take(MOST_MESSAGE_LINES).collect::<Vec<_>>().join("\n")
 }
 
 pub fn text_of(file: &Path) -> Result<String, String> {

@@ -11,6 +11,10 @@ const NEED_DASHES: [&str; 3] = ["npm", "turbo", "lerna"];
 /// After one of these words, a runner's name is no call of it.
 const NO_CALL: [&str; 9] = ["install", "add", "i", "cd", "echo", "rm", "mkdir", "which", "command"];
 
+/// Options that take no value, so that a single test keeps them whatever word follows.
+const SWITCHES: [&str; 7] =
+    ["--offline", "--release", "--all-features", "--no-default-features", "--workspace", "-race", "--doctest-modules"];
+
 /// How a runner is called.
 pub struct Program {
     pub names: &'static [&'static str],
@@ -18,6 +22,14 @@ pub struct Program {
     pub subcommand: Option<&'static str>,
     /// Options that take the next word, and that a single test needs too.
     pub settings: &'static [&'static str],
+}
+
+impl Program {
+    fn is_switch(&self, word: &str) -> bool {
+        // `-o` is Maven's `--offline`, and one of pytest's settings.
+        let is_known = SWITCHES.contains(&word) || word == "-o" || word.starts_with("--experimental-");
+        is_known && !self.settings.contains(&word)
+    }
 }
 
 /// A simple command.
@@ -116,7 +128,7 @@ impl<'a> RunText<'a> {
         }
         let mut words = all[call.arguments..].iter().copied().take_while(|word| *word != "--").peekable();
         while let Some(word) = words.next() {
-            let may_take_value = word.starts_with('-') && !word.contains('=');
+            let may_take_value = word.starts_with('-') && !word.contains('=') && !self.program.is_switch(word);
             match words.next_if(|next| may_take_value && !next.starts_with('-')) {
                 Some(value) if self.program.settings.contains(&word) => text.extend([" ", word, " ", value]),
                 None if word.starts_with('-') && !word.starts_with("--watch") => text.extend([" ", word]),

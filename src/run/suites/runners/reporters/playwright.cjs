@@ -62,14 +62,14 @@ module.exports = class Reporter {
   /** @param {import('@playwright/test/reporter').FullResult} result */
   onEnd(result) {
     for (const project of this.suite?.suites ?? []) {
-      for (const { location, tests } of project.suites.map(file => ({ location: file.location, tests: file.allTests() }))) {
-        for (const test of tests) {
-          const file = location?.file ?? test.location.file
-          // The path starts with the root, the project and the file. Each project's run is a case of the title.
+      for (const source of project.suites) {
+        for (const test of source.allTests()) {
+          const file = source.location?.file ?? test.location.file
+          // The path starts with the root, the project and the file. The project goes last, so that a title selects it in each.
           const groups = test.titlePath().slice(3, -1).filter(Boolean)
           this.report.test({
             file,
-            titles: [...groups, this.hasProjects && project.title ? `${test.title}[${project.title}]` : test.title],
+            titles: [...groups, test.title, ...(this.hasProjects && project.title ? [project.title] : [])],
             status: statusOf(test),
             message: messageOf(test),
             line: file === test.location.file ? test.location.line : undefined,
