@@ -263,7 +263,7 @@ fn node_reports_each_kind_of_result() {
     select(project.write("exit.test.js", exit), "exit.test.js", "failed").says("did not finish");
     set_suite(&project, "runner: node, run: node --test --test-name-pattern=good");
     select(&project, "a.test.js::good", "passed");
-    assert!(!project.json(&["a.md"]).text.contains("a.test.js::weighs failed"));
+    assert!(!tests_of(&project.json(&["a.md"])).contains(&"a.test.js::weighs failed".to_owned()));
 }
 
 const PLAYWRIGHT: &str = r#"const { test, expect } = require('@playwright/test')

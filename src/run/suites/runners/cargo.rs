@@ -69,7 +69,7 @@ pub fn read(place: &Place, output: &str) -> Result<Vec<SuiteTest>, String> {
             targets.push(Target { source: built.cloned().unwrap_or(written.into()), lines: Vec::new() });
             is_open = false;
         } else if let Some(target) = targets.last_mut() {
-            is_open = (is_open || COUNT.is_match(line)) && !SUMMARY.is_match(line);
+            is_open = (is_open || starts_details(line)) && !SUMMARY.is_match(line);
             target.lines.push(line);
         }
     }
@@ -105,12 +105,17 @@ pub fn read(place: &Place, output: &str) -> Result<Vec<SuiteTest>, String> {
     Ok(tests)
 }
 
+fn starts_details(line: &str) -> bool {
+    matches!(line, "failures:" | "successes:")
+}
+
 type Results<'a> = Vec<(&'a str, (SuiteTestStatus, String))>;
 
 /// One target's tests. Doctests come in several runs, and a target with no harness has none.
 fn results<'a>(mut lines: &[&'a str]) -> Result<Results<'a>, String> {
     let mut all = Vec::new();
     while let Some(start) = lines.iter().position(|line| COUNT.is_match(line)) {
+        let announced = lines[start].split(' ').nth(1).and_then(|count| count.parse().ok());
         lines = &lines[start + 1..];
         let ends = (0..lines.len()).filter(|at| SUMMARY.is_match(lines[*at]));
         let mut ends = ends.take(100).peekable();
@@ -119,6 +124,7 @@ fn results<'a>(mut lines: &[&'a str]) -> Result<Results<'a>, String> {
             return Err(format!("stopped half way:\n{}", plain(&last)));
         }
         let whole = ends.find_map(|end| Some((end, one_run(&lines[..end], lines[end])?)));
+        let whole = whole.filter(|(_, results)| Some(results.len()) == announced);
         let (end, results) = whole.ok_or("printed other results than they counted")?;
         all.extend(results);
         lines = &lines[end + 1..];
@@ -130,7 +136,7 @@ fn results<'a>(mut lines: &[&'a str]) -> Result<Results<'a>, String> {
 fn one_run<'a>(lines: &[&'a str], summary: &str) -> Option<Results<'a>> {
     let counts = SUMMARY.captures(summary)?;
     let count = |group: usize| counts[group].parse::<usize>().ok();
-    let details = lines.iter().position(|line| matches!(*line, "failures:" | "successes:")).unwrap_or(lines.len());
+    let details = lines.iter().position(|line| starts_details(line)).unwrap_or(lines.len());
     let list = lines.iter().rposition(|line| *line == "failures:").filter(|_| count(2) != Some(0));
     let failed: HashSet<&str> = lines[list.map_or(lines.len(), |at| at + 1)..].iter().map(|line| line.trim()).collect();
     let (mut messages, mut name) = (HashMap::<&str, String>::new(), "");
@@ -188,7 +194,7 @@ mod tests {
     use super::super::place::listed;
     use super::*;
 
-    const START: &str = "     Running unittests src/lib.rs (target/debug/deps/shop-1)\n\nrunning 3 tests\n";
+    const START: &str = "     Running unittests src/lib.rs (target/debug/deps/shop-1)\n\n";
 
     fn summary(passed: usize, failed: usize, ignored: usize) -> String {
         format!("\ntest result: ok. {passed} passed; {failed} failed; {ignored} ignored; 0 measured; 0 filtered out\n")
@@ -201,7 +207,7 @@ mod tests {
 
     #[test]
     fn each_kind_of_result_is_read() {
-        let lines = "test a::b - should panic ... ok\ntest c ... ignored, later\ntest d ... FAILED\n\nfailures:\n\n\
+        let lines = "running 3 tests\ntest a::b - should panic ... ok\ntest c ... ignored, later\ntest d ... FAILED\n\nfailures:\n\n\
                      ---- d stdout ----\nno apples\n\nfailures:\n    d\n";
         let lines = lines.to_owned() + &summary(1, 1, 1);
         check(&lines, &["src/lib.rs::a::b passed", "src/lib.rs::c skipped", "src/lib.rs::d failed"]);
@@ -211,9 +217,10 @@ mod tests {
 
     #[test]
     fn a_tests_own_output_changes_no_result() {
-        check(&format!("test a ... hello\nok\n{}", summary(1, 0, 0)), &["src/lib.rs::a passed"]);
-        let inner = format!("{START}test x ... ok\n{}", summary(1, 0, 0));
-        let lines = format!("test a ... FAILED\nfailures:\n---- a stdout ----\n{inner}\nfailures:\n    a\n");
+        check(&format!("running 1 test\ntest a ... hello\nok\n{}", summary(1, 0, 0)), &["src/lib.rs::a passed"]);
+        let inner = format!("{START}running 1 test\ntest x ... ok\n{}", summary(1, 0, 0));
+        let lines =
+            format!("running 1 test\ntest a ... FAILED\nfailures:\n---- a stdout ----\n{inner}\nfailures:\n    a\n");
         check(&(lines + &summary(0, 1, 0)), &["src/lib.rs::a failed"]);
     }
 
@@ -221,14 +228,18 @@ mod tests {
     fn doctests_are_named_without_their_lines() {
         let run = |name: &str| format!("running 1 test\ntest {name} ... ok\n{}", summary(1, 0, 0));
         let (item, top) = (run("src/a.rs - a::Cart (line 4) - compile fail"), run("src/lib.rs - (line 1)"));
-        let lines = format!("{}   Doc-tests shop\n{item}{top}", summary(0, 0, 0));
+        let lines = format!("running 0 tests\n{}   Doc-tests shop\n{item}{top}", summary(0, 0, 0));
         check(&lines, &["src/a.rs::a::Cart::doctest passed", "src/lib.rs::doctest passed"]);
     }
 
     #[test]
     fn a_run_that_is_not_whole_is_refused() {
-        check("test a ... ok\nSIGABRT", &["the tests of src/lib.rs stopped half way:\ntest a ... ok\nSIGABRT"]);
-        check(&format!("..{}", summary(2, 0, 0)), &["the tests of src/lib.rs printed other results than they counted"]);
+        let doctest = format!("   Doc-tests shop\nrunning 1 test\ntest a.rs - (line 1) ... ok\n{}", summary(1, 0, 0));
+        check(&format!("running 1 test\nSIGABRT\n{doctest}"), &["the tests of src/lib.rs stopped half way:\nSIGABRT"]);
+        check(
+            &format!("running 2 tests\n..{}", summary(2, 0, 0)),
+            &["the tests of src/lib.rs printed other results than they counted"],
+        );
         let error = read(&Place::example(), "   Compiling shop\nerror[E0425]: no `x`\n").unwrap_err();
         assert_eq!(error, "cargo ran no tests\nerror[E0425]: no `x`");
     }

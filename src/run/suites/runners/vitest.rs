@@ -15,14 +15,14 @@ pub fn command(run: Option<&str>, files: &[String], folder: &Path) -> io::Result
     let reporter = reporter::install(folder, "vitest.mjs", include_str!("reporters/vitest.mjs"))?;
     let run = RunText::new(run.unwrap_or("vitest run"), &PROGRAM);
     let files = files.iter().filter(|_| run.has_no_filter(&["run"])).map(|file| operand(file));
-    let options = owned(&["--run", "--no-cache", "--reporter=default", &format!("--reporter={reporter}")]);
-    // `--run` takes no value, so it keeps an option before it from taking a file for one.
+    let options = owned(&["--no-cache", "--reporter=default", &format!("--reporter={reporter}")]);
+    // Vitest refuses a second `--run`, and a script may hold one. So the reporter ends watch mode.
     let arguments: Vec<String> = options.into_iter().chain(files).collect();
-    Ok(format!("{NODE_PATH}{}", run.with(&[], &arguments, &["--run", "--no-cache", "--watch", "-w", "--ui"])))
+    Ok(format!("{NODE_PATH}{}", run.with(&[], &arguments, &["--no-cache", "--watch", "-w", "--ui"])))
 }
 
 pub fn rerun(run: Option<&str>, file: &str, titles: &[String]) -> String {
-    let mut arguments = vec![operand(file), "--run".to_owned()];
+    let mut arguments = vec![operand(file), "--watch=false".to_owned()];
     if !titles.is_empty() {
         arguments.extend(["-t".to_owned(), format!("^ ?{}$", literal(&titles.join(" ")))]);
     }

@@ -44,9 +44,9 @@ function entriesOf({ name, line, skip, todo, expectFailure, details }, file, ins
     }
   }
   const isGroup = details?.type === 'suite'
-  const isShown = inside.length
-    ? !isGroup && (own.status !== 'passed' || inside.some(test => test.status === 'passed'))
-    : !isGroup || own.status !== 'passed'
+  const hasLike = inside.some(test => test.status === own.status)
+  // A suite is an entry only for what its tests do not show. A parent is no pass if none of its subtests is.
+  const isShown = own.status === 'passed' ? !isGroup && (hasLike || !inside.length) : !isGroup || !hasLike
   return [...(isShown ? [own] : []), ...inside].map(test => ({ ...test, file, titles: [name, ...test.titles] }))
 }
 

@@ -20,8 +20,6 @@ def pytest_configure(config: pytest.Config) -> None:
     others = [name for name in os.environ.pop("PYTEST_PLUGINS", "").split(",") if name not in ("", __name__)]
     if others:
         os.environ["PYTEST_PLUGINS"] = ",".join(others)
-    ours = " --continue-on-collection-errors --maxfail=0 "
-    os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").partition(ours)[0]
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
 
@@ -61,6 +59,9 @@ class Reporter:
             self.note(report.nodeid, *verdict(report))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        # Nor are our options for a pytest that a test starts. Workers need them, and their parent collects nothing.
+        ours = " --continue-on-collection-errors --maxfail=0 "
+        os.environ["PYTEST_ADDOPTS"] = os.environ.get("PYTEST_ADDOPTS", "").partition(ours)[0]
         self.unfinished = dict.fromkeys(item.nodeid for item in session.items)
         self.paths = {item.nodeid: str(item.path) for item in session.items}
 

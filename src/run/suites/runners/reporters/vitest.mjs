@@ -13,7 +13,7 @@ import { Report, describe } from './report.cjs'
  * @property {{ line: number }} [location]
  * @property {{ state: string, errors?: Failure[], retryCount?: number, note?: string }} [result]
  * @property {{ attachment?: { path?: string } }[]} [annotations]
- * @typedef {{ includeTaskLocation?: boolean, snapshotOptions: { updateSnapshot: string } }} Config
+ * @typedef {{ watch: boolean, bail?: number, includeTaskLocation?: boolean, snapshotOptions: { updateSnapshot: string } }} Config
  */
 
 /** @param {Task} task */
@@ -38,6 +38,8 @@ export default class Reporter {
   /** @param {{ config: Config, projects?: { config: Config }[] }} vitest */
   onInit(vitest) {
     for (const { config } of [vitest, ...(vitest.projects ?? [])]) {
+      config.watch = false
+      config.bail = 0
       config.includeTaskLocation = true
       // Otherwise a snapshot that is missing is written, and its test passes.
       config.snapshotOptions.updateSnapshot = 'none'
