@@ -137,6 +137,12 @@ fn one_run<'a>(lines: &[&'a str], summary: &str) -> Option<Results<'a>> {
     let counts = SUMMARY.captures(summary)?;
     let count = |group: usize| counts[group].parse::<usize>().ok();
     let details = lines.iter().position(|line| starts_details(line)).unwrap_or(lines.len());
+    // Then this summary stands in the output of a test that failed, and the true one is still to come.
+    let has_failure =
+        lines.get(details) == Some(&"failures:") || lines[..details].iter().any(|line| line.ends_with("... FAILED"));
+    if has_failure && count(2) == Some(0) {
+        return None;
+    }
     let list = lines.iter().rposition(|line| *line == "failures:").filter(|_| count(2) != Some(0));
     let failed: HashSet<&str> = lines[list.map_or(lines.len(), |at| at + 1)..].iter().map(|line| line.trim()).collect();
     let (mut messages, mut name) = (HashMap::<&str, String>::new(), "");
