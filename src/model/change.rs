@@ -27,6 +27,8 @@ pub struct Change {
     /// Digests of both sides, by which an approval knows them.
     pub subjects: [Option<String>; 2],
     pub approved_by: Option<String>,
+    /// The ids and statements that it bears on, before and after, as `FILE::KEY`. None where it may bear on any.
+    pub concerns: Option<Vec<String>>,
 }
 
 impl Change {

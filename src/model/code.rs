@@ -42,6 +42,7 @@ named_enum! {
         Pending = "pending": "`import` wrote a pending criterion for an entry that it cannot run. Add a check to that criterion, and remove `pending`.",
         PrdDiffers = "prd-differs": "The PRD and the rubric word a requirement differently. Check that the spec has the wording that you want.",
         Renamed = "renamed": "`import` had to change an id. Use the new id wherever you refer to it.",
+        RenumberedStatement = "renumbered-statement": "A block names one statement, but stands in another or under another's words. This happens when a statement is added or removed before it. Write the name in the hint.",
         ReservedId = "reserved-id": "The ids `invalid` and `gaps` are reserved for specrun's own tests. Choose another id.",
         StatementsNotDue = "statements-not-due": "Some acceptance statements have no criterion of their own, and none is asked for. To make each a gap, set `policy: { statements: true }`.",
         SwallowedFence = "swallowed-fence": "Markdown does not see a fence here, so the block would never run. Check its indentation, and put a blank line after any HTML before it.",

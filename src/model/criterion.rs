@@ -23,6 +23,8 @@ pub struct Criterion {
     pub enclosing_statement: Option<StatementRef>,
     /// The statements that `covers` names. Only these enter its digests.
     pub named_statements: Vec<StatementRef>,
+    /// What stands just above it. Empty unless it has `covers`.
+    pub lead: Lead,
     /// Its keys over the defaults, for the parser and the canonical form. A script is the key `run`.
     pub written: Keys,
     pub options: CriterionOptions,
@@ -34,6 +36,17 @@ pub struct Criterion {
     /// The setups, teardowns, services and fixtures that apply to it, in document order.
     pub supports: Vec<Arc<Support>>,
     pub cases: Vec<Case>,
+}
+
+/// What stands between a block and the heading or the criterion before it.
+#[derive(Clone, Debug, Default)]
+pub struct Lead {
+    /// The nearest first.
+    pub paragraphs: Vec<String>,
+    /// The place of the statement that ends just above it, if that is written as a paragraph and so holds no block.
+    pub statement: Option<usize>,
+    /// It follows another criterion with no words between them.
+    pub is_stacked: bool,
 }
 
 /// The keys that go with every kind of check.

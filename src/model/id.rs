@@ -47,6 +47,8 @@ pub struct Definition {
     pub is_ticked: bool,
     /// The places in the catalog of the ids that are defined directly under its heading.
     pub children: Vec<usize>,
+    /// The places of the ids that are nested directly in its list item. They close no gap of it, and enter no digest.
+    pub nested: Vec<usize>,
     /// Such as `Story-1.1/AC1`, where other requirements use its id again.
     pub alias: Option<String>,
     /// The first release read no id here, so `covers` must prefer any other definition of the id.

@@ -18,7 +18,10 @@ pub(crate) mod tests;
 pub use criterion::transcript;
 pub use document::{console_blocks, is_named_spec, markdown_start, skeleton, spec};
 pub use edit::{completion, rewrite, scaffold, tick};
-pub use ids::{newer::checkbox, spelling};
+pub use ids::{
+    newer::{checkbox, without_box},
+    spelling,
+};
 #[cfg(feature = "lsp")]
 pub use markdown::frame;
 pub use values::{duration, is_json_pointer};

@@ -4,7 +4,7 @@ use super::coverage::{Cover, Coverage, requirements_under};
 use super::need::{Need, is_optional};
 use super::verdict::is_binding;
 use crate::model::{Basis, Catalog, Definition, Kind, Outcome, Policy, Report, Spec, Standing, Status, Test};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 
 /// Finds what each standing rests on among the tests of a run. A waiver excuses a gap, but verifies nothing.
@@ -34,21 +34,31 @@ impl<'a> Evidence<'a> {
         Self { places }
     }
 
-    /// An id also rests on its statements that are due, and on the criteria of the requirements under its heading.
+    /// An id also rests on its statements that are due, on the ids that are nested in its item, and on the criteria of
+    /// the requirements under its heading.
     pub fn for_id(&self, spec: &Spec, coverage: &Coverage, catalog: &Catalog, definition: &Definition) -> Basis {
         let covers = |each: &Definition| coverage.of(&catalog.id_of(each));
-        let kind = spec.kind_of(definition);
-        let mut has_all = needs(spec, kind, spec.answers_for(&catalog.id_of(definition))).all(|need| {
-            Coverage::holds(spec, catalog, definition, &|each| need.is_met(each.is_optional, covers(each)))
-        });
-        let (mut all, mut waiting) = (Vec::new(), vec![definition]);
+        let has_own = |id: &Definition| {
+            needs(spec, spec.kind_of(id), spec.answers_for(&catalog.id_of(id)))
+                .all(|need| Coverage::holds(spec, catalog, id, &|each| need.is_met(each.is_optional, covers(each))))
+        };
+        let mut has_all = has_own(definition);
+        let (mut all, mut waiting, mut seen) = (Vec::new(), vec![definition], HashSet::new());
         while let Some(each) = waiting.pop() {
+            if !seen.insert(&each.id) {
+                continue;
+            }
             all.extend(covers(each));
             // What another spec delivers of it is still a part of it.
             let is_owed = |place: &&usize| coverage.is_asked_for(spec, catalog, &catalog.statements[**place]);
             let mut owed = catalog.places_below(each).iter().filter(is_owed);
             has_all &= owed.all(|place| statement_has_all(spec, coverage, catalog, *place));
-            if kind == Kind::Requirement {
+            for nested in each.nested.iter().map(|place| &catalog.definitions[*place]) {
+                // A task or a note needs no criterion.
+                has_all &= spec.kind_of(nested) == Kind::Other || has_own(nested);
+                waiting.push(nested);
+            }
+            if spec.kind_of(definition) == Kind::Requirement {
                 waiting.extend(requirements_under(spec, catalog, each));
             }
         }

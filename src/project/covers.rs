@@ -1,5 +1,6 @@
 //! Resolves the ids and statements that a spec names, in itself, its `sources` and other files.
 
+use super::renumbered::{self, Cited};
 use crate::model::text::{nearest, tidy};
 use crate::model::{
     Catalog, Code, Diagnostic, Globs, IdRef, Spec, StatementRef, claimants, id_key, id_prefix, split_path,
@@ -58,10 +59,17 @@ pub fn resolve(spec: &mut Spec, project: &dyn Sources) {
     if !spec.sources.is_empty() {
         spec.diagnostics.retain(|problem| !matches!(problem.code, Code::NoDefinitions | Code::UnreadId));
     }
-    for index in 0..spec.criteria.len() {
-        let criterion = Arc::clone(&spec.criteria[index]);
-        let found = find_all(spec, project, &folder, &criterion.options.covers, criterion.line_of("covers"));
-        drop(criterion);
+    let cited_by = |names: &[String]| names.iter().filter_map(|name| cited(spec, project, &folder, name)).collect();
+    let cited: Vec<Vec<Cited>> = spec.criteria.iter().map(|each| cited_by(&each.options.covers)).collect();
+    let mut stale = renumbered::find(spec, &cited);
+    for (index, cited) in cited.iter().enumerate() {
+        let (mut names, line) = (spec.criteria[index].options.covers.clone(), spec.criteria[index].line_of("covers"));
+        if let Some((name, problem)) = stale.remove(&index) {
+            // A name that is gone needs no second error. Any other is resolved, so that its file is known to be in doubt.
+            names.retain(|each| each != name || cited.iter().any(|old| old.name == name && old.place.is_some()));
+            spec.diagnostics.push(problem);
+        }
+        let found = find_all(spec, project, &folder, &names, line);
         for Named { id, statement } in found {
             let criterion = Arc::make_mut(&mut spec.criteria[index]);
             criterion.shift.gained.retain(|gained| Some(gained) != id.as_ref());
@@ -108,6 +116,29 @@ fn catalog(project: &dyn Sources, file: &Path, written: &str, line: usize) -> Fo
             .hint(hint)
             .into()
     })
+}
+
+/// None for an id, and for a name that tells no one file.
+fn cited(spec: &Spec, project: &dyn Sources, folder: &Path, name: &str) -> Option<Cited> {
+    let (path, id) = split_path(name);
+    let named = path.map(|path| project.catalog(&tidy(&folder.join(path)))).transpose().ok()?;
+    let places: Vec<&Arc<Catalog>> = named.as_ref().map_or_else(|| spec.catalogs().collect(), |named| vec![named]);
+    if places.iter().all(|place| place.statements.is_empty()) {
+        return None;
+    }
+    let claiming = |name| claimants(places.iter().map(|place| place.as_ref()), name);
+    let mut files = claiming(id);
+    if files.is_empty() {
+        // The last name of a list is gone once an earlier statement is removed.
+        files = claiming(id.rsplit_once('/')?.0);
+    }
+    if files.is_empty() {
+        files = places.iter().map(|place| place.as_ref()).filter(|place| !place.statements.is_empty()).collect();
+    }
+    let file =
+        files.first().filter(|first| (files.len() == 1 || first.path == spec.path) && first.find(id).is_none())?;
+    let catalog = Arc::clone(places.iter().find(|place| place.path == file.path)?);
+    Some(Cited { name: name.to_owned(), place: catalog.find_statements(id).first().copied(), catalog })
 }
 
 fn find_all(spec: &mut Spec, project: &dyn Sources, folder: &Path, names: &[String], line: usize) -> Vec<Named> {

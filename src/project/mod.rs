@@ -6,6 +6,7 @@ mod covers;
 mod discover;
 mod loaded;
 pub mod own_files;
+mod renumbered;
 mod root;
 mod select;
 pub mod suites;

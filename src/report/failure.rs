@@ -3,6 +3,7 @@
 use super::style::{BOLD, CYAN, DIM, GREEN, RED, View};
 use crate::model::text::quote;
 use crate::model::{Excerpt, Fault, Outcome, Side, Test};
+use crate::parse::without_box;
 
 const MOST_DIFF_LINES: usize = 200;
 const MOST_FAULTS: usize = 10;
@@ -34,12 +35,12 @@ pub fn requirements(test: &Test) -> Vec<String> {
     let mut lines: Vec<String> = test.criterion.covers.iter().filter_map(definition).collect();
     let statements = test.spec.statements_of(&test.criterion).map(|(catalog, place)| &catalog.statements[place]);
     lines.extend(statements.map(|found| format!("{}: {}", found.id, found.text)));
-    let text = &test.criterion.text;
+    let text = without_box(&test.criterion.text);
     let is_said = |line: &String| {
         line.split_once(": ").is_some_and(|(_, words)| text.ends_with(words) && text.len() < line.len() + 12)
     };
     if !text.is_empty() && !lines.iter().any(is_said) {
-        lines.push(text.clone());
+        lines.push(text.to_owned());
     }
     lines
 }

@@ -4,6 +4,7 @@ use super::style::{BOLD, DIM, View, YELLOW, colour_of};
 use super::{diagnostics, doubts, failure, statements, verified};
 use crate::model::text::{clip, count, duration};
 use crate::model::{IdRef, Outcome, Partition, Report, Status, Test};
+use crate::parse::without_box;
 use anstyle::Style;
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -63,7 +64,7 @@ impl Results {
             && criterion.text != criterion.heading
             && (words.is_empty() || !criterion.text.ends_with(words.as_str()))
         {
-            let _ = write!(text, "  {}", view.paint(DIM, &clip(&criterion.text, WIDEST_TEXT)));
+            let _ = write!(text, "  {}", view.paint(DIM, &clip(without_box(&criterion.text), WIDEST_TEXT)));
         }
         if let Some(note) = note(outcome) {
             let colour = if outcome.is_flaky() { YELLOW } else { colour_of(outcome.status) };

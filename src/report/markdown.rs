@@ -4,6 +4,7 @@ use super::style::{STALE_SIGN, View, sign_of};
 use super::{failure, remarks, statements, verified};
 use crate::model::text::{clip, count, squeeze, visible};
 use crate::model::{Class, Report, Severity, Standing, StatementEntry};
+use crate::parse::without_box;
 use std::fmt::Write;
 
 /// A comment on GitHub holds 65,536 characters.
@@ -132,7 +133,7 @@ pub fn render(report: &Report, view: &View) -> String {
             let result =
                 result.or(report.proofs.get(index).map(|proof| proof.result.name().to_owned())).unwrap_or_default();
             let covers: Vec<&str> = test.criterion.covers.iter().map(|id| id.id.as_str()).collect();
-            let cells = [&test.name, &covers.join(", "), &test.criterion.text].map(|cell| text(cell));
+            let cells = [&test.name, &covers.join(", "), without_box(&test.criterion.text)].map(text);
             format!("| {result} | {} |\n", cells.join(" | "))
         };
         add(&mut page, report.tests.iter().enumerate().map(row), ROOM);

@@ -8,6 +8,7 @@ use crate::ops::baseline::{review::Baselines, since::uncommitted};
 use crate::ops::gate::slice::{Slice, mark};
 use crate::ops::run::lint;
 use crate::ops::targets::{by_root, refuse_invalid};
+use crate::parse::without_box;
 use crate::plan::{self, GOAL_SPEC, History, Survey};
 use crate::policy::{can_fail, form::CriterionForm};
 use crate::project::{Chosen, Workspace};
@@ -202,7 +203,7 @@ pub fn show(folder: &Path) -> Report {
                 });
                 criteria
                     .map(|(name, criterion)| {
-                        Fix::mend(&name, format!("{name} has not been checked yet: {}", criterion.text))
+                        Fix::mend(&name, format!("{name} has not been checked yet: {}", without_box(&criterion.text)))
                     })
                     .collect()
             }

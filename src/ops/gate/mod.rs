@@ -9,5 +9,5 @@ mod globs;
 mod old_gaps;
 mod records;
 pub mod slice;
-mod subjects;
+pub mod subjects;
 mod weights;

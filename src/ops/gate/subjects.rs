@@ -23,15 +23,14 @@ pub fn of(criterion: &Criterion) -> impl Iterator<Item = Subject> {
     statements.map(|each| Subject::new(&each.file, &each.id)).chain(ids)
 }
 
-/// An id, the ids below it at any depth, and the statements of them all.
+/// An id, the ids under its heading or in its item at any depth, and the statements of them all.
 pub fn below(catalog: &Catalog, definition: &Definition) -> HashSet<Subject> {
     let (mut ids, mut waiting) = (HashSet::new(), vec![definition]);
     while let Some(each) = waiting.pop() {
-        ids.insert(each.id.as_str());
-        waiting.extend(each.children.iter().map(|child| &catalog.definitions[*child]));
+        if ids.insert(each.id.as_str()) {
+            ids.extend(catalog.places_below(each).iter().map(|place| catalog.statements[*place].id.as_str()));
+            waiting.extend(each.children.iter().chain(&each.nested).map(|child| &catalog.definitions[*child]));
+        }
     }
-    let is_below = |parent: usize| ids.contains(catalog.definitions[parent].id.as_str());
-    let statements = catalog.statements.iter().filter(|statement| statement.parent.is_some_and(is_below));
-    let all = statements.map(|statement| statement.id.as_str()).chain(ids.iter().copied());
-    all.map(|id| Subject::new(&catalog.path, id)).collect()
+    ids.into_iter().map(|id| Subject::new(&catalog.path, id)).collect()
 }

@@ -3,7 +3,7 @@
 use super::reader;
 use super::supports;
 use crate::model::text::slug;
-use crate::model::{Code, Criterion, Diagnostic, Fence, IdRef, Role, Settings, Severity, StatementRef, id_key};
+use crate::model::{Code, Criterion, Diagnostic, Fence, IdRef, Lead, Role, Settings, Severity, StatementRef, id_key};
 use crate::parse::ids::position::Layout;
 use crate::parse::ids::reading::Ids;
 use crate::parse::markdown::info::{self, Info, Reading};
@@ -13,6 +13,8 @@ use crate::parse::statements::Statements;
 use std::collections::{HashMap, HashSet};
 
 const RESERVED: [&str; 2] = ["invalid", "gaps"];
+/// How many blocks above a criterion may hold the words of its statement.
+const LEAD_BLOCKS: usize = 8;
 
 pub struct Document<'a> {
     pub path: &'a str,
@@ -104,6 +106,9 @@ impl Document<'_> {
         super::named::adopt(&mut criterion, self.settings, problems);
         let position = &self.layout.positions[block];
         self.place(&mut criterion, block);
+        if !criterion.options.covers.is_empty() {
+            criterion.lead = self.lead(block);
+        }
         criterion.heading = self.layout.sections[position.section].title.clone();
         let stated = criterion.written.text("text").map(crate::model::text::squeeze);
         criterion.text = stated.or_else(|| self.paragraph_before(block)).unwrap_or_else(|| criterion.heading.clone());
@@ -130,6 +135,28 @@ impl Document<'_> {
         criterion.covers = now.iter().map(id_of).collect();
         criterion.enclosing_statement = (self.statements.around(block))
             .map(|statement| StatementRef { file: self.path.to_owned(), id: statement.id.clone() });
+    }
+
+    fn lead(&self, block: usize) -> Lead {
+        let mut lead = Lead::default();
+        for before in self.outline.blocks[..block].iter().rev().take(LEAD_BLOCKS) {
+            match &before.content {
+                Content::Heading(..) => break,
+                Content::Paragraph(lines) => {
+                    let last = lines.last().filter(|_| lead.paragraphs.is_empty());
+                    lead.statement = lead.statement.or(last.and_then(|last| self.statements.ending_at(last.number)));
+                    lead.paragraphs.push(joined(lines));
+                }
+                Content::Fence(fence) => {
+                    if matches!(info::read(&fence.info), Reading::Role(info) if info.role == Role::Criterion) {
+                        lead.is_stacked = lead.paragraphs.is_empty();
+                        break;
+                    }
+                }
+                Content::Table(_) | Content::Other => {}
+            }
+        }
+        lead
     }
 
     /// The paragraph just before a block, or before the table that is just before it.

@@ -6,6 +6,7 @@ use super::rewrite::Replacement;
 use crate::model::text::squeeze;
 use crate::model::{Definition, Spec};
 use crate::parse::document;
+use crate::parse::markdown::outline::Content;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -43,7 +44,7 @@ pub fn insertions(spec: &Spec, page: &Page<'_>, blocks: &[&Keyed<'_>]) -> Vec<Re
     for keyed in blocks {
         let (document, original) = (keyed.block.document, &originals[keyed.block.link]);
         let above = original.headings_at(anchor(keyed));
-        let mut titles: Vec<Title> = above.iter().map(|heading| title(document, heading)).collect();
+        let mut titles: Vec<Title> = above.iter().map(|heading| title(document, original, heading)).collect();
         // Documents from one template have the same headings.
         if spec.sources.len() > 1 {
             titles.iter_mut().for_each(|title| title.level = (title.level + 1).min(6));
@@ -102,7 +103,16 @@ fn mention(id: &str, text: &str) -> String {
     squeeze(&format!("`{id}` {text}"))
 }
 
-fn title(document: &Spec, heading: &Heading) -> Title {
+/// Whether the first words under an id's heading are those of a statement, which gets a copy of its own.
+fn opens_with_statement(document: &Spec, page: &Page<'_>, place: usize) -> Option<bool> {
+    let after = page.outline.blocks.get(*page.definitions.blocks.get(place)?..)?;
+    let first = after.iter().find(|block| !matches!(block.content, Content::Heading(..)))?;
+    let Content::Paragraph(lines) = &first.content else { return None };
+    let statement = document.own.places_below(document.own.definitions.get(place)?).first()?;
+    Some(document.own.statements[*statement].line <= lines.last()?.number)
+}
+
+fn title(document: &Spec, page: &Page<'_>, heading: &Heading) -> Title {
     let (words, lead) = match heading.definition.and_then(|place| document.own.definitions.get(place)) {
         Some(own) if heading.title.contains(&own.text) => {
             (mention(&own.id, &own.text), own.details.first().filter(|words| !words.ends_with([':', '：'])).cloned())
@@ -110,7 +120,8 @@ fn title(document: &Spec, heading: &Heading) -> Title {
         Some(own) => (mention(&own.id, ""), Some(own.text.clone())),
         None => (inert("## REQ-0: Sample\n\n### ", &heading.title), None),
     };
-    Title { level: heading.level, words, lead }
+    let is_repeated = heading.definition.and_then(|place| opens_with_statement(document, page, place)) == Some(true);
+    Title { level: heading.level, words, lead: lead.filter(|_| !is_repeated) }
 }
 
 fn paragraph(context: &str, words: &str) -> Option<String> {

@@ -16,6 +16,11 @@ pub fn checkbox(text: &str) -> Option<(usize, bool)> {
     is_mark.then_some((end + 2, matches!(mark, "x" | "X" | "✓" | "✔" | "✅" | "☑" | "√")))
 }
 
+/// A criterion's text as it is shown. Digests are made of the text with its box.
+pub fn without_box(text: &str) -> &str {
+    checkbox(text).and_then(|(length, _)| text[length..].strip_prefix(' ')).unwrap_or(text)
+}
+
 /// The definition in a heading such as `Story 1.2`, `Story 10-1` or `Story 4.3a`.
 pub fn story_heading(marked: &str) -> Option<Found> {
     let (lead, title) = spelling::skip_lead(marked);

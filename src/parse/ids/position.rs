@@ -79,7 +79,7 @@ pub fn lay_out(outline: &Outline, definitions: &Definitions) -> Layout {
     layout
 }
 
-/// Gives each definition the ids under its heading, and the prose that belongs to it.
+/// Gives each definition the ids under its heading and in its item, and the prose that belongs to it.
 pub fn flesh_out(definitions: &mut Definitions, outline: &Outline, layout: &Layout) {
     let whole_file = definitions.blocks.iter().position(|block| *block == usize::MAX);
     for (index, block) in definitions.blocks.iter().enumerate() {
@@ -89,6 +89,13 @@ pub fn flesh_out(definitions: &mut Definitions, outline: &Outline, layout: &Layo
             layout.sections_around(position.section).filter_map(|section| layout.sections[section].definition);
         if let Some(parent) = above.find(|parent| *parent < index).or(whole_file) {
             definitions.all[parent].children.push(index);
+        }
+        let is_heading = |id: usize| {
+            layout.sections_around(position.section).any(|section| layout.sections[section].definition == Some(id))
+        };
+        let holder = position.enclosing.iter().copied().find(|holder| *holder < index);
+        if let Some(holder) = holder.filter(|holder| !is_heading(*holder) && definitions.blocks[*holder] != *block) {
+            definitions.all[holder].nested.push(index);
         }
     }
     for (index, (block, position)) in outline.blocks.iter().zip(&layout.positions).enumerate() {

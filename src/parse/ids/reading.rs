@@ -70,7 +70,7 @@ fn merge(mut ids: Ids, first: Ids) -> Ids {
     let mut places = Vec::new();
     for (old, block) in first.definitions.all.iter().zip(&first.definitions.blocks) {
         let place = by_key.get(&id_key(&old.id)).copied().unwrap_or_else(|| {
-            all.push(Definition { children: Vec::new(), ..old.clone() });
+            all.push(Definition { children: Vec::new(), nested: Vec::new(), ..old.clone() });
             blocks.push(*block);
             is_newer.push(false);
             all.len() - 1
@@ -85,7 +85,8 @@ fn merge(mut ids: Ids, first: Ids) -> Ids {
         let mut children = moved(&old.children);
         children.extend(new.children.iter().filter(|child| is_newer[**child]));
         children.sort_unstable();
-        *new = Definition { children, is_ticked: new.is_ticked, alias: new.alias.take(), ..old };
+        let nested = std::mem::take(&mut new.nested);
+        *new = Definition { children, nested, is_ticked: new.is_ticked, alias: new.alias.take(), ..old };
     }
     ids.first = Some(first.layout.positions.iter().map(|position| moved(&position.enclosing)).collect());
     ids

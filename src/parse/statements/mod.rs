@@ -2,6 +2,7 @@
 
 mod clause;
 mod draft;
+mod joining;
 mod naming;
 mod titles;
 mod walk;

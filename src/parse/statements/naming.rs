@@ -10,12 +10,19 @@ use std::collections::{HashMap, HashSet};
 pub struct Statements {
     pub all: Vec<Statement>,
     by_fence: HashMap<usize, usize>,
+    /// Those that are written as paragraphs, by their last line.
+    by_end: HashMap<usize, usize>,
 }
 
 impl Statements {
     /// The statement in whose item or section a fence stands.
     pub fn around(&self, block: usize) -> Option<&Statement> {
         self.by_fence.get(&block).map(|place| &self.all[*place])
+    }
+
+    /// The place of the statement that is written as a paragraph and ends on this line.
+    pub fn ending_at(&self, line: usize) -> Option<usize> {
+        self.by_end.get(&line).copied()
     }
 }
 
@@ -69,6 +76,7 @@ pub fn name(drafts: Vec<Draft>, ids: &Ids, own_id: Option<&str>) -> Statements {
         let name = title.as_ref().map(|title| names.title(title)).unwrap_or_else(|| names.number(draft.number));
         let alias = of.strip_prefix("Requirement-").filter(|_| title.is_none());
         statements.by_fence.extend(draft.fences.iter().map(|block| (*block, statements.all.len())));
+        statements.by_end.extend((draft.form == Form::Paragraph).then_some((draft.end_line, statements.all.len())));
         statements.all.push(Statement {
             id: format!("{of}/{name}"),
             of: of.to_owned(),

@@ -1,7 +1,8 @@
 //! Finds the statements of a file in one pass over its blocks.
 
-use super::clause::{Clause, Keyword, has_obligation};
+use super::clause::{Clause, Keyword, has_obligation, has_outcome};
 use super::draft::{Draft, Form};
+use super::joining::{self, Sort};
 use super::titles::{self, Title};
 use crate::model::{Kind, MAX_NESTING, Settings, id_prefix};
 use crate::parse::ids::newer::checkbox;
@@ -31,11 +32,14 @@ struct Walk<'a> {
     headings: Vec<(usize, Title)>,
     caption: Option<Caption>,
     open: Option<Draft>,
+    /// That of the last item that opened a draft.
+    sort: Option<Sort>,
     drafts: Vec<Draft>,
 }
 
 pub fn drafts(outline: &Outline, ids: &Ids, settings: &Settings) -> Vec<Draft> {
-    let mut walk = Walk { outline, ids, settings, headings: Vec::new(), caption: None, open: None, drafts: Vec::new() };
+    let (headings, drafts) = (Vec::new(), Vec::new());
+    let mut walk = Walk { outline, ids, settings, headings, caption: None, open: None, sort: None, drafts };
     for (index, block) in outline.blocks.iter().enumerate() {
         if let Content::Heading(level, line) = &block.content {
             walk.heading(index, *level, line);
@@ -242,6 +246,7 @@ impl Walk<'_> {
         }
         let is_skipped = has_id || clause.text.is_empty() && !has_list || self.is_struck(block, &first.marked);
         let form = if is_skipped { Form::Skipped } else { Form::Item };
+        self.sort = Some(Sort::of(shape, &clause));
         let draft = self.start(form, clause, block, first.number, is_labelled);
         (draft.item, draft.end_line, draft.number) = (Some(item), shape.end_line, draft.number.or(shape.number));
         draft.needs_outcome = !is_labelled && !is_plain;
@@ -285,8 +290,32 @@ impl Walk<'_> {
         (is_box && !self.ids.layout.has_heading_within(block, parent)) || has_obligation(&clause.text)
     }
 
+    /// Whether a paragraph only leads from a label's list into a second one.
+    fn joins_lists(&self, block: usize, lines: &[Line]) -> Option<bool> {
+        let open =
+            self.open.as_ref().filter(|open| open.is_labelled && matches!(open.form, Form::Item | Form::Skipped))?;
+        let next = self.outline.blocks.get(block + 1).filter(|next| next.opens_item)?;
+        let Content::Paragraph(words) = &next.content else { return None };
+        let (own, first) = (Clause::read(&joined(lines)), Clause::read(&joined(words)));
+        let is_step = own.keyword == Some(Keyword::Given)
+            || (own.keyword.is_some() && has_outcome(&own.text))
+            || open.goes_on_with(&own)
+            || first.keyword == Some(Keyword::Then);
+        let is_prose =
+            own.number.is_none() && own.tick.is_none() && lines.iter().all(|line| caption_of(line) == Title::Other);
+        let marked = lines.iter().map(|line| line.marked.as_str()).collect::<Vec<_>>().join(" ");
+        Some(
+            is_prose
+                && !is_step
+                && joining::joins(self.sort?, &marked, Sort::of(&self.outline.items[next.item?], &first)),
+        )
+    }
+
     fn paragraph(&mut self, block: usize, lines: &[Line]) {
         let has_id = self.defined(block).is_some();
+        if !has_id && self.joins_lists(block, lines) == Some(true) {
+            return self.close();
+        }
         if has_id {
             self.close();
             // A label's list ends where the next requirement starts.

@@ -8,7 +8,7 @@ mod statements;
 use super::form::CriterionForm;
 use super::order::{Reasons, describe, tighter_if, words};
 use super::spec_form::{IdForm, SpecForm, StatementForm, subject};
-use crate::model::{Change, Class};
+use crate::model::{Change, Class, id_key};
 use pairs::{Sign, pair};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -39,8 +39,26 @@ fn unboxed(paragraph: &str) -> &str {
     paragraph.split_once("] ").filter(|(mark, _)| is_mark(mark)).map_or(paragraph, |(_, words)| words)
 }
 
+fn name_of(statement: &StatementForm) -> String {
+    format!("{}::{}", statement.file, id_key(&statement.id))
+}
+
+/// What a criterion covers, with the statement in which it stands.
+fn covered(spec: &SpecForm, criterion: &CriterionForm) -> Vec<String> {
+    let subject = criterion.subject();
+    let around = spec.statements.iter().filter(|each| each.holds.contains(&subject));
+    criterion.covers.iter().cloned().chain(around.map(name_of)).collect()
+}
+
 impl Comparison<'_> {
-    fn push(&mut self, name: String, reasons: Reasons, sides: [Option<(String, String)>; 2], line: Option<usize>) {
+    fn push(
+        &mut self,
+        name: String,
+        reasons: Reasons,
+        sides: [Option<(String, String)>; 2],
+        line: Option<usize>,
+        concerns: Option<Vec<String>>,
+    ) {
         let Some(class) = reasons.iter().map(|(class, _)| *class).max() else { return };
         let message = reasons.into_iter().map(|(_, reason)| reason).collect::<Vec<_>>().join("; ");
         let [(before, old), (after, new)] = sides.map(Option::unzip);
@@ -55,6 +73,7 @@ impl Comparison<'_> {
             after,
             subjects: [old, new],
             approved_by: None,
+            concerns,
         });
     }
 
@@ -87,11 +106,14 @@ impl Comparison<'_> {
                 |before| criterion::compare(before, form),
             );
             if !reasons.is_empty() {
+                // A new criterion waits for nobody, and a new spec may have thousands.
+                let concerns = before.map(|before| [covered(old, before), covered(new, form)].concat());
                 self.push(
                     format!("{}::{}", new.path, form.id),
                     reasons,
                     [before.map(side), Some(side(form))],
                     Some(form.line),
+                    concerns,
                 );
             }
         }
@@ -107,6 +129,7 @@ impl Comparison<'_> {
                 vec![(Class::Loosened, how.to_owned())],
                 [Some(side(form)), None],
                 None,
+                Some(covered(old, form)),
             );
         }
     }
@@ -179,7 +202,7 @@ impl Comparison<'_> {
                 name.rsplit_once("::").map_or("", |(file, _)| file),
                 after.or(before).map_or("", |id| &id.id)
             );
-            self.push(shown, reasons, [before.map(side), after.map(side)], None);
+            self.push(shown, reasons, [before.map(side), after.map(side)], None, Some(vec![name.clone()]));
         }
     }
 
@@ -187,7 +210,8 @@ impl Comparison<'_> {
         for statements::Difference { sides, reasons } in statements::compare(self.old, self.new, pairs) {
             let name = sides[1].or(sides[0]).map(|form| format!("{}::{}", form.file, form.id)).unwrap_or_default();
             let side = |form: &StatementForm| (form.text.clone(), subject(form));
-            self.push(name, reasons, sides.map(|form| form.map(side)), None);
+            let concerns = sides.into_iter().flatten().map(name_of).collect();
+            self.push(name, reasons, sides.map(|form| form.map(side)), None, Some(concerns));
         }
     }
 
@@ -210,6 +234,7 @@ impl Comparison<'_> {
                 class.map(|class| (class, reason)).into_iter().collect(),
                 [before.map(side), after.map(side)],
                 None,
+                None,
             );
         }
     }
@@ -231,6 +256,7 @@ impl Comparison<'_> {
                 path.clone(),
                 vec![(Class::Changed, format!("a file that {} depends on {what}", new.path))],
                 [before.map(side), after.map(side)],
+                None,
                 None,
             );
         }

@@ -6,6 +6,7 @@ use super::{artifacts, evidence, page::Page, suite_tests};
 use crate::expect::without_colour;
 use crate::model::text::{clip, duration};
 use crate::model::{DiffLine, Excerpt, Fault, Level, Outcome, Provability, Side, Status};
+use crate::parse::without_box;
 use crate::report::failure::rerun_command;
 use crate::report::style::{View, sign_of};
 use serde_json::{Value as Json, json};
@@ -116,7 +117,7 @@ pub fn result(page: &Page, index: usize) -> Json {
         "badge": badge(page, index).map(Badge::json),
         "fails": fails(page, index),
         "tags": tags,
-        "text": (criterion.text != test.id && (is_unplaced || criterion.options.text.is_some())).then_some(&criterion.text),
+        "text": (criterion.text != test.id && (is_unplaced || criterion.options.text.is_some())).then_some(without_box(&criterion.text)),
         "case": test.case().iter().flat_map(|case| &case.variables).map(variable).collect::<Json>(),
         "duration": outcome.filter(|each| each.duration.as_millis() > 0).map(|each| duration(each.duration)),
         "message": page.report.proofs.get(index).map(|proof| &proof.why).or(message),
