@@ -9,7 +9,7 @@ use super::shell::{Launcher, ShellContext};
 use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
-use crate::model::{Doubt, Fault, Figure, Interpreter, Role, Script, Support, Test};
+use crate::model::{Doubt, Fault, Figure, Role, Support, Test};
 use crate::sys::Port;
 use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
@@ -169,31 +169,6 @@ impl AttemptContext {
         files::write_below(folder, Path::new(path), support.body.text.as_bytes(), is_executable).map_err(|cause| {
             Fault::error(format!("cannot write the fixture `{path}`: {cause}")).at(support.line).into()
         })
-    }
-
-    /// The shell text that runs a body: itself, or a call of its interpreter.
-    pub fn script_for(&self, body: &Script, interpreter: Option<&Interpreter>) -> Step<Script> {
-        let Some(Interpreter { language, command }) = interpreter else { return Ok(body.clone()) };
-        let extension: String = if language == "python" {
-            "py".into()
-        } else {
-            language.chars().filter(char::is_ascii_alphanumeric).collect()
-        };
-        // The built-in ones get blank lines on top, so that their tracebacks name the spec's lines.
-        let padding = "\n".repeat(if command.is_none() { body.line - 1 } else { 0 });
-        let file = self.write_own(&format!("block{}.{extension}", body.line), &(padding + &body.text))?;
-        let is_module = body.text.lines().any(|line| line.starts_with("import ") || line.starts_with("export "));
-        // Both find the project's modules from the working folder, and nothing may switch `assert` off.
-        let text = match (command, language.as_str()) {
-            (Some(command), _) => format!("{command} {file}"),
-            (None, "python") => {
-                format!(
-                    r#"PYTHONPATH="$PWD${{PYTHONPATH:+:$PYTHONPATH}}" PYTHONOPTIMIZE= PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1 python3 {file}"#
-                )
-            }
-            (None, _) => format!(r#"node {}--eval "$(<{file})""#, if is_module { "--input-type=module " } else { "" }),
-        };
-        Ok(Script { text, line: body.line })
     }
 }
 

@@ -5,6 +5,7 @@ mod attempt;
 mod checks;
 mod context;
 mod doubts;
+mod interpreter;
 mod nesting;
 mod once;
 mod options;
