@@ -30,9 +30,12 @@ pub struct ApproveFlags {
 pub struct ProveFlags {
     #[command(flatten)]
     selecting: Selecting,
-    /// Also run each new criterion on the commit at which this branch left REF
+    /// Also run each new criterion and test on the commit at which this branch left REF
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Also undo each changed hunk of the product in turn, and list the tests that fail without it
+    #[arg(long, requires = "base")]
+    changes: bool,
     /// A program to replace with stand-ins [default: the `programs` setting, else the package's binaries]
     #[arg(long, value_name = "NAME")]
     program: Vec<String>,
@@ -86,7 +89,12 @@ pub fn approve(workspace: &Workspace, flags: ApproveFlags, console: &Console) ->
 }
 
 pub fn prove(workspace: &Workspace, flags: ProveFlags, console: &Console) -> Result<u8> {
-    let request = ProveRequest { selecting: flags.selecting.request(), base: flags.base, programs: flags.program };
+    let request = ProveRequest {
+        selecting: flags.selecting.request(),
+        base: flags.base,
+        programs: flags.program,
+        tries_changes: flags.changes,
+    };
     console.show(
         &running(&flags.jobs, false, console, |options, observe| ops::prove(workspace, &request, options, observe))?,
         changes::proofs,

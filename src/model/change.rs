@@ -57,3 +57,16 @@ pub struct Proof {
     pub result: Provability,
     pub why: String,
 }
+
+/// One change to the product, as `git diff -U0` cuts them.
+#[derive(Clone, Debug)]
+pub struct Hunk {
+    /// From the root.
+    pub file: String,
+    pub location: std::path::PathBuf,
+    pub line: usize,
+    /// Its first line, or what happened to the whole file.
+    pub summary: String,
+    /// The tests that pass with it and not without it.
+    pub missed_by: Vec<String>,
+}

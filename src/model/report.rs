@@ -34,6 +34,8 @@ pub struct Report {
     pub changes: Option<Vec<super::Change>>,
     /// One for each test, from `prove`.
     pub proofs: Vec<super::Proof>,
+    /// From `prove --changes`, where they were tried.
+    pub hunks: Option<Vec<super::Hunk>>,
     /// What a reader should know, though it changes no result.
     pub notes: Vec<String>,
     /// From `goal show`, which may find none.

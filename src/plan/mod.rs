@@ -13,7 +13,7 @@ pub use entries::Entries;
 pub use freshness::{file_digest, missing_input};
 pub use goal::{GOAL_SPEC, spec_of_checks, work_tree};
 pub use history::History;
-pub use snapshot::Snapshots;
+pub use snapshot::{Snapshots, golden_files};
 pub use survey::Survey;
 
 use crate::model::text::{count, nearest};

@@ -96,7 +96,7 @@ impl Snapshots {
 }
 
 /// Every place in which a criterion may look for a golden file.
-fn golden_files(criterion: &Criterion) -> Vec<String> {
+pub fn golden_files(criterion: &Criterion) -> Vec<String> {
     let rows: Vec<&[(String, String)]> = criterion
         .cases
         .iter()

@@ -1,9 +1,9 @@
 //! `diff` and `prove`, for people.
 
-use super::human;
 use super::style::{BOLD, CYAN, DIM, GREEN, RED, View, YELLOW};
+use super::{human, hunks};
 use crate::model::text::{count, duration};
-use crate::model::{Change, Class, Provability, Report};
+use crate::model::{Change, Check, Class, Provability, Report};
 use anstyle::Style;
 use similar::{ChangeTag, TextDiff};
 use std::fmt::Write;
@@ -110,9 +110,18 @@ pub fn proofs(report: &Report, view: &View) -> String {
     let number = |result: Provability| report.proofs.iter().filter(|proof| proof.result == result).count();
     let counts = tally(&Provability::ALL.map(|result| (number(result), result.name(), style_of(result).bold())), view);
     let time = view.paint(DIM, &format!("in {}", duration(report.duration)));
+    text += &hunks::lines(report, view);
     let _ = writeln!(text, "{}\n{counts} {time}", human::notices(report, view));
-    if number(Provability::Vacuous) > 0 {
+    let vacuous = report.tests.iter().zip(&report.proofs).filter(|(_, proof)| proof.result == Provability::Vacuous);
+    let (of_tests, others): (Vec<_>, Vec<_>) =
+        vacuous.partition(|(test, _)| matches!(test.criterion.check, Check::Tests(_)));
+    if !others.is_empty() {
         text += "Sharpen each vacuous criterion: have it check what the program prints or writes.\n";
     }
+    if !of_tests.is_empty() {
+        text += "Tests that pass before the work do not show that it was done: select one that fails without it.\n";
+    }
+    text.extend(hunks::summary(report).map(|words| words + "\n"));
+    report.notes.iter().for_each(|note| _ = writeln!(text, "{}", view.paint(YELLOW, note)));
     text.trim_start().to_owned()
 }

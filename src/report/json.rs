@@ -30,6 +30,8 @@ pub struct Document<'a> {
     goal: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hunks: Option<Vec<Value>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
 }
@@ -158,6 +160,7 @@ pub fn document(report: &Report) -> Document<'_> {
         gaps: report.gaps.as_ref().map(|gaps| gaps.iter().map(gap).collect()),
         waivers: report.waivers.iter().map(waiver).collect(),
         changes: report.changes.as_ref().map(|changes| changes.iter().map(change).collect()),
+        hunks: report.hunks.as_ref().map(|hunks| hunks.iter().map(super::hunks::json).collect()),
         notes: &report.notes,
         goal: report.goal.as_ref().map(|open| open.as_ref().map(goal).unwrap_or_default()),
         partition: report.partition.as_ref(),

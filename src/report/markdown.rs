@@ -1,7 +1,7 @@
 //! Markdown for a pull request or a job summary: what is wrong first, and the rest folded away.
 
 use super::style::{STALE_SIGN, View, sign_of};
-use super::{failure, remarks, statements, verified};
+use super::{failure, hunks, remarks, statements, verified};
 use crate::model::text::{clip, count, squeeze, visible};
 use crate::model::{Class, Report, Severity, Standing, StatementEntry};
 use crate::parse::without_box;
@@ -69,6 +69,21 @@ fn add_statements(page: &mut String, report: &Report) {
     page.push_str("\n</details>\n");
 }
 
+/// A table of the hunks. Those that no test misses come first, so that they are the last to be left out.
+fn add_hunks(page: &mut String, report: &Report, view: &View) {
+    let Some(summary) = hunks::summary(report) else { return };
+    let mut all: Vec<_> = report.hunks.iter().flatten().collect();
+    all.sort_by_key(|hunk| !hunk.missed_by.is_empty());
+    let head = if all.is_empty() { "" } else { "\n| Hunk | Change | Fails without it |\n|---|---|---|\n" };
+    let _ = write!(page, "\n{summary}\n{head}");
+    let row = |hunk: &crate::model::Hunk| {
+        let tests = if hunk.missed_by.is_empty() { "**no test**".to_owned() } else { text(&hunks::names(hunk, view)) };
+        let file = text(&remarks::path_in_repository(&hunk.location, view));
+        format!("| {file}:{} | {} | {tests} |\n", hunk.line, text(&hunk.summary))
+    };
+    add(page, all.into_iter().map(row), ROOM / 4);
+}
+
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = format!("## specrun: {}\n\n", remarks::summary(report, view));
     page.extend(verified::words(report).map(|words| format!("**{words}**\n\n")));
@@ -114,6 +129,7 @@ pub fn render(report: &Report, view: &View) -> String {
     });
     add(&mut page, failures, ROOM / 2);
 
+    add_hunks(&mut page, report, view);
     add_statements(&mut page, report);
     if !report.tests.is_empty() {
         let _ = writeln!(

@@ -17,6 +17,8 @@ pub mod html;
 #[cfg(feature = "cli")]
 pub mod human;
 #[cfg(feature = "cli")]
+mod hunks;
+#[cfg(feature = "cli")]
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;

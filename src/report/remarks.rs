@@ -94,6 +94,10 @@ pub fn all(report: &Report, view: &View) -> Vec<Remark> {
         let (rule, place) = (proof.result.name(), Some((test.spec.location.as_path(), test.criterion.line())));
         add(Error, rule, &test.name, format!("{rule}: {}", proof.why), place);
     }
+    for hunk in report.hunks.iter().flatten().filter(|hunk| hunk.missed_by.is_empty()) {
+        let message = format!("no test fails without this change: {}", hunk.summary);
+        add(Note, "untested-change", "untested change", message, Some((&hunk.location, hunk.line)));
+    }
     let file = |path: &str| report.specs.iter().find(|spec| spec.path == path).map(|spec| spec.location.as_path());
     for change in report.changes.iter().flatten().filter(|change| change.needs_person() && report.gate.is_none()) {
         let (rule, place) = (change.class.name(), file(&change.spec).zip(change.line.or(Some(1))));

@@ -42,6 +42,8 @@ mod named;
 mod pinned;
 mod processes;
 mod prove;
+mod prove_copy;
+mod prove_tests;
 mod races;
 mod renumbered;
 mod repo;

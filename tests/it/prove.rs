@@ -15,7 +15,7 @@ fn shop(criteria: &str) -> Project {
 
 /// The proofs, as `"proven vacuous"`. The exit code must agree.
 #[track_caller]
-fn proofs(project: &Project, arguments: &[&str]) -> String {
+pub fn proofs(project: &Project, arguments: &[&str]) -> String {
     let ran = project.json(&[&["prove"], arguments].concat());
     let all = ran.each("proof").join(" ");
     ran.exits(i32::from(all.contains("vacuous") || all.contains("broken")));
@@ -23,7 +23,7 @@ fn proofs(project: &Project, arguments: &[&str]) -> String {
 }
 
 /// Each file of the project, git's too, with its time and content.
-fn everything(project: &Project) -> Vec<String> {
+pub fn everything(project: &Project) -> Vec<String> {
     let describe = |entry: ignore::DirEntry| {
         let (time, content) = (entry.metadata().unwrap().modified().unwrap(), std::fs::read(entry.path()).ok());
         // Git renews the time of an object that it would have written, even a borrowed one.
@@ -40,7 +40,7 @@ fn everything(project: &Project) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_untouched(project: &Project, before: &[String]) {
+pub fn assert_untouched(project: &Project, before: &[String]) {
     let after = everything(project);
     assert_eq!(after.iter().filter(|file| !before.contains(file)).collect::<Vec<_>>(), [] as [&String; 0]);
     assert_eq!(after.len(), before.len());

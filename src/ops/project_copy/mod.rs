@@ -1,20 +1,33 @@
-//! A throwaway copy of a project, in which `prove` can run criteria and replace programs.
+//! A throwaway copy of a project, in which criteria can run against other code than today's.
 
-use crate::model::text::quote;
+mod dependencies;
+mod inventory;
+
+use crate::model::text::{quote, tidy};
 use crate::model::{Error, Result, Spec, Test};
 use crate::sys::Environment;
 use crate::sys::files::{self, Scratch, relative};
+use crate::tools::differences::Content;
 use crate::tools::git::{self, Git};
+use dependencies::{Transfer, holds_packages, is_python_environment};
+use inventory::{Inventory, is_cargo_build};
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// What the base needs from the work tree, since git does not have it.
-const DEPENDENCIES: [&str; 4] = ["node_modules", ".venv", "venv", "vendor"];
+/// Python trusts these for a source file of the same size that was written in the same second.
+const BYTECODE: &str = "__pycache__";
 
 /// A writer that a stand-in cut off would fail the criterion, and so pass for a proof.
 const DRAIN: &str = "if [ -p /dev/stdin ]; then exec 3<&0; command -p head -c 67108864 <&3 >/dev/null 2>&1 & fi";
+
+/// Whether a path from the root leads to what an installer or Python made, which a project may fail to ignore.
+pub fn is_installed(root: &Path, path: &str) -> bool {
+    let mut folders = Path::new(path).ancestors().filter(|above| above.file_name().is_some());
+    folders.any(|above| above.ends_with(BYTECODE) || holds_packages(&root.join(above)))
+}
 
 pub struct ProjectCopy {
     scratch: Scratch,
@@ -22,6 +35,8 @@ pub struct ProjectCopy {
     /// The top of the repository, and its copy.
     tops: (PathBuf, PathBuf),
     pub root: Arc<Path>,
+    has_python_environment: bool,
+    fresh: Inventory,
 }
 
 impl ProjectCopy {
@@ -37,50 +52,112 @@ impl ProjectCopy {
             git.clone_into(&copy, commit.unwrap_or(&head), commit.is_some())?;
         }
         Ok(Self {
-            root: crate::model::text::tidy(&copy.join(relative(root, top))).into(),
+            root: tidy(&copy.join(relative(root, top))).into(),
             original: root.to_owned(),
             tops: (top.to_owned(), copy),
             scratch,
+            has_python_environment: false,
+            fresh: Inventory::default(),
         })
     }
 
     /// A copy of the work tree, without build caches.
     pub fn of_work_tree(root: &Path) -> Result<Self> {
-        let project_copy = Self::empty(root, None)?;
-        let beside = Git::at(root)
-            .filter(|git| git.top != root)
-            .and_then(|git| Git::at(&git.top)?.files().ok())
-            .unwrap_or_default();
-        project_copy.copy_in(beside.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
+        let mut copy = Self::empty(root, None)?;
+        let listed = if copy.tops.0 == root { Vec::new() } else { copy.listed_files() };
+        copy.copy_in(listed.iter().filter(|file| !file.starts_with(root)).map(|file| relative(file, root)))?;
+        let mut packages = dependencies::beside(&listed, &copy.tops.0);
+        packages.retain(|folder| !folder.starts_with(root));
+        let packages = RefCell::new(packages);
         let wants = |path: &Path| {
-            let is_cache = path.ends_with("target") && path.join("CACHEDIR.TAG").exists();
+            if holds_packages(path) {
+                packages.borrow_mut().push(path.to_owned());
+                return false;
+            }
+            let is_cache = is_cargo_build(path) || path.ends_with(BYTECODE);
             !(is_cache || path.ends_with(".git") || crate::sys::Cancel::default().is_set())
         };
-        std::fs::create_dir_all(&project_copy.root)
-            .and_then(|()| files::copy_folder(root, &project_copy.root, &wants))
+        std::fs::create_dir_all(&copy.root)
+            .and_then(|()| files::copy_folder(root, &copy.root, &wants))
             .map_err(|cause| Error::io("copy", root, cause))?;
-        project_copy.keep_links_inside();
-        Ok(project_copy)
+        copy.finish(packages.into_inner())?;
+        copy.fresh = Inventory::of(&copy.tops.1);
+        Ok(copy)
     }
 
+    /// The project at a commit, with the packages that are installed today.
     pub fn of_commit(root: &Path, commit: &str) -> Result<Self> {
-        let project_copy = Self::empty(root, Some(commit))?;
-        std::fs::create_dir_all(&project_copy.root).map_err(|cause| Error::io("make", &project_copy.root, cause))?;
-        for (source, target) in DEPENDENCIES
-            .map(|name| (root.join(name), project_copy.root.join(name)))
-            .into_iter()
-            .filter(|(source, target)| source.is_dir() && !target.exists())
-        {
-            std::fs::create_dir(&target)
-                .and_then(|()| files::copy_folder(&source, &target, &|_| true))
+        let mut copy = Self::empty(root, Some(commit))?;
+        std::fs::create_dir_all(&copy.root).map_err(|cause| Error::io("make", &copy.root, cause))?;
+        copy.finish(dependencies::beside(&copy.listed_files(), &copy.tops.0))?;
+        Ok(copy)
+    }
+
+    /// The files of the whole repository that git does not ignore.
+    fn listed_files(&self) -> Vec<PathBuf> {
+        Git::at(&self.tops.0).and_then(|git| git.files().ok()).unwrap_or_default()
+    }
+
+    /// Adds these folders of packages where the copy lacks them, and turns all that names the original to the copy.
+    fn finish(&mut self, packages: Vec<PathBuf>) -> Result<()> {
+        self.keep_links_inside();
+        for folder in packages {
+            let (place, source) = (relative(&folder, &self.tops.0), folder.canonicalize().unwrap_or(folder));
+            let target = self.tops.1.join(&place);
+            self.has_python_environment |= is_python_environment(&source);
+            let is_behind_link =
+                Path::new(&place).ancestors().skip(1).any(|above| self.tops.1.join(above).is_symlink());
+            if is_behind_link || target.symlink_metadata().is_ok() {
+                continue;
+            }
+            let (tops, counterpart) = ((&*self.tops.0, &*self.tops.1), |path: &Path| self.counterpart(path));
+            Transfer { source: &source, target: &target, tops, counterpart: &counterpart }
+                .run()
                 .map_err(|cause| Error::io("copy", &source, cause))?;
         }
-        project_copy.keep_links_inside();
-        Ok(project_copy)
+        let hook = self.python_hook();
+        self.write(&hook.join("sitecustomize.py"), include_bytes!("sitecustomize.py"), false)
+            .and_then(|()| files::symlink(&self.tops.0, hook.join("original")))
+            .and_then(|()| files::symlink(&self.tops.1, hook.join("copy")))
+            .map_err(|cause| Error::io("write", &hook, cause))
     }
 
-    fn walk(&self) -> impl Iterator<Item = ignore::DirEntry> {
-        ignore::WalkBuilder::new(&self.root)
+    /// Whether a file is this copy's own. The temporary folder may be inside the project.
+    pub fn holds(&self, file: &Path) -> bool {
+        file.starts_with(self.scratch.path())
+    }
+
+    fn python_hook(&self) -> PathBuf {
+        self.scratch.path().join("python")
+    }
+
+    /// Takes back all that was done to a copy of the work tree, except to its packages and cargo's builds.
+    pub fn reset(&mut self) -> Result<()> {
+        let _ = std::fs::remove_file(self.scratch.path().join("calls"));
+        self.fresh.restore(&self.tops.1, &self.tops.0).map_err(|cause| Error::io("restore", &self.root, cause))
+    }
+
+    /// Gives a file this content, or with none removes it. `path` is from the root.
+    pub fn put(&self, path: &str, content: Option<&Content>) -> Result<()> {
+        let file = tidy(&self.root.join(path));
+        let folders = || file.ancestors().skip(1).take_while(|above| !self.root.starts_with(above));
+        let done = match content {
+            _ if !file.starts_with(&self.tops.1) => Err(io::Error::other("it is outside the copy")),
+            _ if folders().any(Path::is_symlink) => Err(io::Error::other("a folder on its way is a link")),
+            Some(Content::File { bytes, is_executable }) => self.write(&file, bytes, *is_executable),
+            Some(Content::Link(written)) => self
+                .write(&file, b"", false)
+                .and_then(|()| std::fs::remove_file(&file))
+                .and_then(|()| files::symlink(self.counterpart(written).as_ref().unwrap_or(written), &file)),
+            None if file.symlink_metadata().is_err() => Ok(()),
+            // Python would import an empty folder as a package.
+            None => std::fs::remove_file(&file).map(|()| _ = folders().try_for_each(std::fs::remove_dir)),
+        };
+        done.map_err(|cause| Error::io("write", &file, cause))
+    }
+
+    fn walk(folder: &Path) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+        ignore::WalkBuilder::new(folder)
             .standard_filters(false)
             .filter_entry(|entry| entry.file_name() != ".git")
             .build()
@@ -92,7 +169,7 @@ impl ProjectCopy {
         let real =
             path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
         let real = real.filter(|real| path.is_absolute() && !real.starts_with(self.scratch.path()))?;
-        Some(crate::model::text::tidy(&self.tops.1.join(real.strip_prefix(&self.tops.0).ok()?)))
+        Some(tidy(&self.tops.1.join(real.strip_prefix(&self.tops.0).ok()?)))
     }
 
     /// A link that leads back to the project would let a criterion write to the real one.
@@ -101,7 +178,8 @@ impl ProjectCopy {
         if self.root.join("target").is_symlink() {
             let _ = std::fs::remove_file(self.root.join("target"));
         }
-        for link in self.walk().filter(ignore::DirEntry::path_is_symlink).map(ignore::DirEntry::into_path) {
+        for link in Self::walk(&self.tops.1).filter(ignore::DirEntry::path_is_symlink).map(ignore::DirEntry::into_path)
+        {
             if let Some(inside) =
                 std::fs::read_link(&link).ok().and_then(|target| self.counterpart(&link.with_file_name(target)))
             {
@@ -126,6 +204,16 @@ impl ProjectCopy {
         for name in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
             environment.set(name, self.root.join("target"));
         }
+        environment.remove("PYTHONPYCACHEPREFIX");
+        if !holds_home {
+            let stated = environment.get("PYTHONPATH").filter(|stated| !stated.is_empty());
+            let folders = [self.python_hook()].into_iter().chain(stated.into_iter().flat_map(std::env::split_paths));
+            std::env::join_paths(folders).into_iter().for_each(|joined| environment.set("PYTHONPATH", joined));
+        }
+        // `uv run` would install the project again, and into an environment outside it even point that at the copy.
+        if self.has_python_environment || environment.get("UV_PROJECT_ENVIRONMENT").is_some() {
+            environment.set("UV_NO_SYNC", "1");
+        }
     }
 
     fn write(&self, file: &Path, bytes: &[u8], is_executable: bool) -> io::Result<()> {
@@ -139,9 +227,7 @@ impl ProjectCopy {
 
     /// Copies files from the work tree, by their paths from the root.
     pub fn copy_in(&self, paths: impl Iterator<Item = String>) -> Result<()> {
-        for (source, target) in
-            paths.map(|path| (self.original.join(&path), crate::model::text::tidy(&self.root.join(path))))
-        {
+        for (source, target) in paths.map(|path| (self.original.join(&path), tidy(&self.root.join(path)))) {
             if let Some((about, bytes)) = source
                 .metadata()
                 .ok()
@@ -170,14 +256,15 @@ impl ProjectCopy {
             // Criteria may also call it by a path.
             let can_run =
                 |file: &PathBuf| file.metadata().is_ok_and(|about| about.is_file() && files::owner_may_execute(&about));
-            let namesakes =
-                self.walk().filter(|entry| entry.file_name() == name).map(ignore::DirEntry::into_path).filter(can_run);
+            let namesakes = Self::walk(&self.root)
+                .filter(|entry| entry.file_name() == name)
+                .map(ignore::DirEntry::into_path)
+                .filter(can_run);
             let built = ["target/debug", "target/release"]
                 .map(|folder| self.root.join(folder).join(name))
                 .into_iter()
                 .filter(|_| self.root.join("Cargo.toml").exists());
-            let named =
-                Some(crate::model::text::tidy(&self.root.join(program))).filter(|_| program.components().count() > 1);
+            let named = Some(tidy(&self.root.join(program))).filter(|_| program.components().count() > 1);
             namesakes
                 .collect::<Vec<_>>()
                 .into_iter()
