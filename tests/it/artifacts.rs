@@ -46,13 +46,14 @@ fn each_criterion_keeps_its_own_whoever_writes_them() {
         empty.clone(),
         sh(&format!("mkdir \"$SPECRUN_ARTIFACTS/logs\"\n{}false", writes("logs/a b.txt", "two"))),
         sh("rmdir \"$SPECRUN_ARTIFACTS\""),
+        sh("chmod 0 \"$SPECRUN_ARTIFACTS\""),
         empty,
         "## Torn down\n\n".to_owned() + &fence("sh teardown", &writes("last", "three")) + &sh("test -f report"),
     ];
     let project = Project::with(&spec.concat());
     project.write_program("report", &format!("#!/bin/sh\n{}", writes("r.txt", "one")));
-    let ran = keeps(&project, &["", "r.txt=one", "", "logs/a b.txt=two", "", "", "last=three"]);
-    assert_eq!(ran.each("status").join(" "), "passed passed passed failed passed passed passed");
+    let ran = keeps(&project, &["", "r.txt=one", "", "logs/a b.txt=two", "", "", "", "last=three"]);
+    assert_eq!(ran.each("status").join(" "), "passed passed passed failed passed passed passed passed");
     let text = project.run(&["a.md"]).exits(1).says("artifact: .specrun/artifacts/").says("/logs/a_b.txt\n").text;
     assert!(!text.contains("r.txt"));
 }

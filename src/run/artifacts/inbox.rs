@@ -4,14 +4,20 @@
 //! of what a quick check costs. So a folder that was left untouched serves the next criterion.
 
 use crate::run::once::locked;
-use crate::sys::files::{Scratch, change_stamp};
+use crate::sys::files::Scratch;
+use std::fs::{File, Permissions};
 use std::io;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+/// The time of a new inbox is set back to this, which no other folder is likely to have. A new file then changes it,
+/// however coarse the clock, so one call tells whether the folder is still empty.
+const LONG_AGO: Duration = Duration::from_secs(987_654_322);
 
 pub struct Inbox {
     folder: Scratch,
-    stamp_when_new: String,
+    permissions: Permissions,
 }
 
 impl Inbox {
@@ -19,10 +25,11 @@ impl Inbox {
         self.folder.path()
     }
 
-    /// The stamp tells of a folder that was replaced or locked, but its clock may be too coarse to tell of a new file.
     fn is_untouched(&self) -> bool {
-        self.path().symlink_metadata().is_ok_and(|about| about.is_dir() && change_stamp(&about) == self.stamp_when_new)
-            && self.path().read_dir().is_ok_and(|mut entries| entries.next().is_none())
+        self.path().symlink_metadata().is_ok_and(|about| {
+            about.modified().is_ok_and(|time| time == SystemTime::UNIX_EPOCH + LONG_AGO)
+                && about.permissions() == self.permissions
+        })
     }
 }
 
@@ -35,7 +42,10 @@ impl Inboxes {
             return Ok(spare);
         }
         let folder = Scratch::new_in(temporary)?;
-        Ok(Inbox { stamp_when_new: change_stamp(&folder.path().metadata()?), folder })
+        let opened = File::open(folder.path())?;
+        // Where this fails, the folder merely serves no second criterion.
+        let _ = opened.set_modified(SystemTime::UNIX_EPOCH + LONG_AGO);
+        Ok(Inbox { permissions: opened.metadata()?.permissions(), folder })
     }
 
     /// Takes it back, or returns it if it was used.
