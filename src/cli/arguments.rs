@@ -70,6 +70,20 @@ pub enum Command {
         #[arg(long, value_name = "FILE", requires = "paths")]
         into: Option<String>,
     },
+    /// Tie your tests to the requirements that they cite
+    Link {
+        /// The spec or PRD whose ids the tests cite
+        spec: String,
+        /// A file or folder of tests; by default, the files of your suites
+        #[arg(value_name = "PATH")]
+        paths: Vec<String>,
+        /// Write the blocks to this spec, and leave the PRD as it is
+        #[arg(long, value_name = "FILE")]
+        into: Option<String>,
+        /// Write nothing, and exit with 1 if there is something to link
+        #[arg(long)]
+        check: bool,
+    },
     /// Join the JSON reports of a partitioned run into one report
     Merge {
         /// The JSON report of each partition

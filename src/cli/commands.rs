@@ -47,6 +47,12 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
             };
             console.show_records(&[], &done.join("\n"))
         }
+        Command::Link { spec, paths, into, check } => {
+            let request = ops::link::LinkRequest { spec, paths, into, only_checks: check };
+            let linked = ops::link::link(workspace, &request)?;
+            let code = console.show(&linked.report, crate::report::link::render)?;
+            Ok(code.max(u8::from(check && linked.changes_spec)))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut definition(), "specrun", &mut script);

@@ -4,7 +4,7 @@ use clap::Command;
 use std::fmt::Write;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Run", &["init", "run", "list", "lint"]),
+    ("Run", &["init", "link", "run", "list", "lint"]),
     ("Finish", &["gate", "done", "attest"]),
     ("Review", &["diff", "approve", "prove", "suggest"]),
     ("Agents", &["goal", "hook", "mcp"]),
@@ -17,6 +17,9 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("init", "Set up a new project"),
     ("init prd.md", "Add a pending block for each statement, and each requirement that has none"),
     ("init prd.md --into specs/shop.spec.md", "Write those blocks to a spec of their own"),
+    ("link prd.md", "Write a tests block for each requirement that a test cites"),
+    ("link prd.md server/tests --into specs/api.spec.md", "Read one folder of tests, and write to another spec"),
+    ("link prd.md --check", "In CI, fail if a test that cites a requirement is not linked"),
     ("run docs --tag smoke -j 4", "Run the criteria tagged smoke, four at a time"),
     ("run 'prd.md::REQ-1*' --update", "Accept the present output of some criteria as expected"),
     ("run --format github --report junit=report.xml", "Annotate a pull request, and write a JUnit report"),

@@ -13,7 +13,7 @@ mod run;
 mod targets;
 
 pub use actor::Actor;
-pub use adopt::{init, prd, tick};
+pub use adopt::{init, link, prd, tick};
 pub use agent::{goal, hook};
 pub use baseline::approve::{DiffRequest, diff, propose};
 pub use gate::assess::{GateRequest, gate};

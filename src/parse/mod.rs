@@ -1,5 +1,6 @@
 //! Text to a `Spec` with all its diagnostics. Nothing here reads a file.
 
+pub mod citations;
 mod criterion;
 mod document;
 mod edit;

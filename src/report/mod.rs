@@ -23,6 +23,7 @@ pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;
 #[cfg(feature = "cli")]
+pub mod link;
 pub mod lint;
 #[cfg(feature = "cli")]
 pub mod listing;

@@ -25,4 +25,4 @@ pub use options::{Options, Prebuilt, StandIns};
 pub use runner::Runner;
 pub use schedule::run_all;
 pub use secrets::Secrets;
-pub use suites::{selected, uses_suites};
+pub use suites::{Index, Selector, selected, uses_suites};

@@ -43,6 +43,7 @@ fn the_top_help_groups_the_commands() {
 
     Run:
       init         Create a first spec, or add pending criteria to a PRD
+      link         Tie your tests to the requirements that they cite
       run          Run the criteria in your specs (the default command)
       list         List requirements and their criteria without running them
       lint         Find gaps, such as a requirement that has no criterion

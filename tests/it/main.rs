@@ -33,6 +33,7 @@ mod layers;
 mod ledger;
 mod libraries;
 mod limits;
+mod link;
 #[cfg(feature = "lsp")]
 mod lsp;
 mod manual;

@@ -35,6 +35,13 @@ const ASIDES: [&str; 25] = [
     "TODO",
 ];
 
+/// Whether an id is that of a task, a question or the like, which a block would turn into a requirement.
+pub fn is_aside(prd: &Spec, spec: &Spec, definition: &Definition) -> bool {
+    let prefix = id_prefix(&definition.id);
+    let is_other = spec.settings.ids.contains_key(prefix) || ASIDES.contains(&prefix);
+    spec.kind_of(definition) == Kind::Other && is_other && prd.own.places_below(definition).is_empty()
+}
+
 /// The ids and statements that some criterion covers, each with its file.
 #[derive(Default)]
 pub struct Covered(HashSet<(PathBuf, String)>);

@@ -21,7 +21,7 @@ pub fn with_blocks(spec: &Spec, blocks: &[NewBlock<'_>]) -> Result<String, Vec<D
     taken.extend(["invalid", "gaps"].map(str::to_owned));
     let (mut fixed, mut added) = (Vec::new(), Vec::new());
     for block in blocks {
-        let own = empty.iter().position(|each| is_for(each, block)).map(|at| empty.remove(at));
+        let own = empty.iter().position(|each| is_for(each, block.document, block.subject)).map(|at| empty.remove(at));
         match own.and_then(|own| block::filled(&page, own, block)) {
             Some(replacement) => fixed.push(replacement),
             None => added.push(keyed(spec, block, &mut taken)),
@@ -56,20 +56,32 @@ pub fn with_blocks(spec: &Spec, blocks: &[NewBlock<'_>]) -> Result<String, Vec<D
     if is_sound(&new) { Ok(new.text) } else { Err(reasons(Spec { location: spec.location.clone(), ..new })) }
 }
 
+/// The text of `spec` with further lines at the end of some of its blocks.
+pub fn with_lines(spec: &Spec, additions: &[(&Criterion, String)]) -> String {
+    let page = Page::of(&spec.text);
+    let insertion = |(criterion, lines): &(&Criterion, String)| {
+        let end = criterion.fence.end_line;
+        let margin = page.line(end).split(['`', '~']).next().unwrap_or_default();
+        page.insertion(end - 1, &block::indented(lines, margin))
+    };
+    let insertions: Vec<Replacement> = additions.iter().map(insertion).collect();
+    edited(&page, &spec.text, insertions.iter().collect())
+}
+
 fn is_empty(criterion: &Criterion) -> bool {
     criterion.pending().is_some() && matches!(criterion.check, Check::Missing)
 }
 
 /// Whether a criterion is about this subject alone.
-fn is_for(criterion: &Criterion, block: &NewBlock<'_>) -> bool {
+pub fn is_for(criterion: &Criterion, document: &Spec, subject: Subject<'_>) -> bool {
     let statement = criterion.named_statements.first().or(criterion.enclosing_statement.as_ref());
-    let is_named = |name: &String| name.rsplit("::").next() == Some(block.subject.id());
-    let path = &block.document.path;
+    let is_named = |name: &String| name.rsplit("::").next() == Some(subject.id());
+    let path = &document.path;
     criterion.options.covers.len() <= 1
-        && match (block.subject, statement) {
+        && match (subject, statement) {
             (Subject::Statement(own), Some(covered)) => covered.file == *path && covered.id == own.id,
             (Subject::Id(own), None) => {
-                let own = block.document.own.id_of(own);
+                let own = document.own.id_of(own);
                 match criterion.options.covers.first() {
                     Some(name) => is_named(name) && criterion.covers.contains(&own),
                     None => criterion.covers.first() == Some(&own),

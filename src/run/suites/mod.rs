@@ -12,6 +12,7 @@ mod selector;
 #[cfg(test)]
 mod tests;
 
+pub use index::Index;
 pub use needs::uses_suites;
 pub use registry::{Place, SuiteAccess, Suites};
 pub use results::SuiteRun;
