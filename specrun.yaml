@@ -3,6 +3,8 @@ exclude:
   - examples
   # This guide needs python3 and curl; an ignored test in tests/it/manual.rs runs it.
   - docs/guides/test-an-api.md
+  # This one needs pytest, and runs in the same way.
+  - docs/guides/use-your-tests.md
   - tests/ledger-v1
   - tests/ledger-v1-approved
   - tests/pinned

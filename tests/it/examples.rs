@@ -72,6 +72,17 @@ fn notes_passes_until_a_restart_loses_them() {
     assert_eq!(run(&notes).exits(1).each("status"), expected);
 }
 
+#[test]
+#[ignore = "needs pytest"]
+fn lending_is_linked_and_passes_until_its_fee_has_no_limit() {
+    let lending = copy_of("lending");
+    assert!(lending.json(&["link", "docs/prd.md", "--check"]).exits(0).diagnostics("warning").is_empty());
+    lending.ok(&["gate"]).says("4 of 4 requirements").says("6 passed");
+
+    edit(&lending, "lending.py", "HIGHEST_FEE = 500", "HIGHEST_FEE = 50000");
+    assert_eq!(run(&lending).exits(1).each("status"), ["passed", "passed", "passed", "passed", "passed", "failed"]);
+}
+
 /// A copy of examples/notes whose specs are the four-backtick examples of a page in docs/reference/.
 fn examples_of(page: &str) -> Project {
     let (project, text) =

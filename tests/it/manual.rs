@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const API_GUIDE: &str = "docs/guides/test-an-api.md";
+const TESTS_GUIDE: &str = "docs/guides/use-your-tests.md";
 
 /// The markdown files below a folder of `root`, as paths from `root`.
 fn pages_in(root: &Path, folder: &str) -> Vec<PathBuf> {
@@ -109,7 +110,7 @@ fn the_tutorial_and_the_guides_are_specs_of_this_project() {
     found.dedup();
 
     let mut expected = pages_in(Path::new(CHECKOUT), "docs/guides");
-    expected.retain(|page| page != Path::new(API_GUIDE));
+    expected.retain(|page| page != Path::new(API_GUIDE) && page != Path::new(TESTS_GUIDE));
     expected.push("docs/tutorial.md".into());
     assert_eq!(found, expected);
 }
@@ -127,4 +128,15 @@ fn the_api_guide_passes_until_the_service_breaks_it() {
 
     project.replace("examples/notes/notes.py", "HTTPStatus.CREATED", "HTTPStatus.GONE");
     assert_eq!(project.json(&[API_GUIDE]).exits(1).each("status"), ["passed", "failed", "failed"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_guide_to_tests_passes_until_its_tax_is_wrong() {
+    let project = Project::new();
+    project.write(TESTS_GUIDE, std::fs::read(Path::new(CHECKOUT).join(TESTS_GUIDE)).unwrap());
+    project.write("specrun.yaml", "policy: { doubts: revise }\n").ok(&["gate", TESTS_GUIDE]).says("4 passed");
+
+    project.replace(TESTS_GUIDE, "== 108", "== 120");
+    assert_eq!(project.json(&[TESTS_GUIDE]).exits(1).each("status"), ["failed", "failed", "passed", "failed"]);
 }

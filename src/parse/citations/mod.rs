@@ -18,6 +18,6 @@ mod words;
 mod tests;
 
 pub use names::{Document, Names, Place, Role, Target};
-pub use resolve::{Citation, CitingTest, Reading, Source, read};
+pub use resolve::{Citation, Source, read};
 pub use selector::selector;
 pub use tokens::Language;

@@ -1,3 +1,4 @@
+use super::resolve::CitingTest;
 use super::*;
 use crate::model::{Code, name_parts};
 use proptest::prelude::*;

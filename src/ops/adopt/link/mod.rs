@@ -81,15 +81,15 @@ pub fn link(workspace: &Workspace, request: &LinkRequest) -> Result<Linked> {
             .extend(additions.iter().map(|it| format!("  {}  {}", it.subject.id(), count(it.selectors.len(), "test"))));
         let links = count(additions.iter().map(|addition| addition.selectors.len()).sum(), "link");
         notes.push(match request.only_checks {
-            true => format!("{shown} lacks {links}; run this without `--check` to write them"),
+            true => format!("{shown} lacks {links}; run this without `--check` to write what is missing"),
             false => format!("Added {links} to {shown}"),
         });
     }
     if suites.is_empty() && cited > 0 {
         notes.push("No test runner was found at the root. To run these tests, set `suites` in specrun.yaml".to_owned());
     }
-    let report = Report { notes, diagnostics: found.problems, ..Report::default() };
-    Ok(Linked { report, changes_spec: !additions.is_empty() })
+    let changes_spec = !additions.is_empty();
+    Ok(Linked { report: Report { notes, diagnostics: found.problems, ..Report::default() }, changes_spec })
 }
 
 /// The documents whose ids are linked, and the spec that gets the blocks.

@@ -1,0 +1,1 @@
+policy: { statements: true, doubts: revise }
