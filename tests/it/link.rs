@@ -56,7 +56,7 @@ fn it_fills_the_pending_blocks_of_init_in_place_and_in_another_spec() {
     for (flags, link, file) in [(&[][..], "prd.md", "prd.md"), (&into, "prd.md", into[1]), (&into, into[1], into[1])] {
         let project = python(STORY, "def test_ac_2(): pass\n");
         project.ok(&[&["init", "prd.md"], flags].concat());
-        let link = [&["link", link], if link == file { &[] } else { flags }].concat();
+        let link = [&["link", link][..], if link == file { &[] } else { flags }].concat();
         project.ok(&link);
         project.write("tests/test_b.py", "def test_ac_2(): pass\n").ok(&link);
         let text = project.read(file);

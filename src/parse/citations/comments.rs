@@ -28,7 +28,8 @@ pub fn attach(outline: &mut Outline<'_>, is_product: bool) {
         let note = Note { form: Form::Comment, text: comment.text.clone(), line: comment.line };
         let is_last = code.comments.get(index + 1).is_none_or(|next| next.next != comment.next);
         match owner(outline, comment, is_last, imports) {
-            None | Some(0) if is_product && outline.around(comment.next) == 0 => {}
+            Some(0) if is_product => {}
+            None if is_product && outline.around(comment.next) == 0 => {}
             _ if TEST_CODE.is_match(&comment.text) => outline.strays.push((note, Reason::CommentedOut)),
             Some(owner) if outline.items[owner].sort != Sort::Shared => outline.items[owner].notes.push(note),
             _ => outline.strays.push((note, Reason::Loose)),

@@ -4,6 +4,7 @@ use super::words::{key, words};
 use crate::model::Catalog;
 use crate::model::text::slug;
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 /// Starts the key of an id that is made of its title, as in OpenSpec.
 pub const TITLED: char = '~';
@@ -40,6 +41,7 @@ pub struct Target {
 pub struct Names<'a> {
     pub(super) documents: Vec<Document<'a>>,
     targets: HashMap<String, Vec<Target>>,
+    features: HashMap<String, Vec<usize>>,
     /// The words before an id's first number, such as `FR` and `REQ AUTH`.
     stems: HashSet<String>,
     /// The stems of ids with several numbers.
@@ -53,7 +55,7 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     /// The linked documents come first.
     pub fn new(documents: Vec<Document<'a>>) -> Self {
-        let mut names = Self { documents: documents.clone(), ..Self::default() };
+        let mut names = Self { documents: documents.clone(), features: features(&documents), ..Self::default() };
         for (document, Document { catalog, .. }) in documents.into_iter().enumerate() {
             for (place, definition) in catalog.definitions.iter().enumerate() {
                 let target = |place| Target { document, place: Place::Id(place) };
@@ -183,21 +185,27 @@ impl<'a> Names<'a> {
             }
     }
 
-    /// The documents that a feature's name stands for: by their folder where files share a name, else by the file.
+    /// The documents that a feature's name stands for.
     pub(super) fn called(&self, name: &str) -> Vec<usize> {
-        let name = slug(&name.replace(['_', '.'], "-"));
-        let paths = || self.documents.iter().map(|document| document.catalog.path.rsplit('/'));
-        let is_called = |mut path: std::str::RSplit<'_, char>| {
-            let file = path.next()?;
-            let is_shared = paths().filter(|other| other.clone().next() == Some(file)).count() > 1;
-            let label = if is_shared { path.next()? } else { file.rsplit_once('.')?.0 };
-            let label = slug(&label.replace(['_', '.'], "-"));
-            // Spec Kit numbers its folders.
-            let halves = label.split_once('-').filter(|(number, _)| is_shared && number.parse::<u32>().is_ok());
-            Some(name == label || halves.is_some_and(|(number, words)| name == number || name == words))
-        };
-        paths().enumerate().filter(|(_, path)| is_called(path.clone()) == Some(true)).map(|(at, _)| at).collect()
+        self.features.get(&slug(name)).cloned().unwrap_or_default()
     }
+}
+
+/// A feature is called after its folder where files share a name, and else after its file.
+fn features(documents: &[Document<'_>]) -> HashMap<String, Vec<usize>> {
+    let paths = || documents.iter().map(|document| Path::new(&document.catalog.path));
+    let mut features: HashMap<String, Vec<usize>> = HashMap::new();
+    for (place, path) in paths().enumerate() {
+        let is_shared = paths().any(|other| other != path && other.file_name() == path.file_name());
+        let name = if is_shared { path.parent().and_then(Path::file_name) } else { path.file_stem() };
+        let name = slug(&name.unwrap_or_default().to_string_lossy());
+        // Spec Kit numbers its folders.
+        let halves = name.split_once('-').filter(|(number, _)| is_shared && number.parse::<u32>().is_ok());
+        for name in halves.into_iter().flat_map(<[&str; 2]>::from).chain([name.as_str()]).filter(|it| !it.is_empty()) {
+            features.entry(name.to_owned()).or_default().push(place);
+        }
+    }
+    features
 }
 
 fn key_of(id: &str) -> String {

@@ -164,6 +164,10 @@ impl Resolver<'_> {
         if let (Some(story), 1) = (stories.first(), stories.len()) {
             let meaning = match (self.meaning(story, documents), below(story), by_itself) {
                 (_, Meaning::Linked(one), Meaning::Linked(other)) if one != other => Meaning::Unsure(Reason::Stories),
+                // The story has criteria, and this is none of them.
+                (_, Meaning::Unknown, Meaning::Linked(_)) if self.names.parents.contains(story) => {
+                    Meaning::Unsure(Reason::Stories)
+                }
                 (Meaning::Linked(_), Meaning::Unknown, linked @ Meaning::Linked(_)) => return linked,
                 // The story is another document's, or has been reported.
                 (Meaning::Foreign | Meaning::Unknown, Meaning::Unknown, _) => Meaning::Foreign,
@@ -219,7 +223,8 @@ impl Resolver<'_> {
                 reached[*outer].get_or_insert_default().extend(citations.iter().map(|it| it.target));
             }
             if chain.iter().any(|item| items[*item].sort == Sort::Shared) {
-                problems.extend(citations.iter().map(|it| unsure(&it.written, it.line, Reason::Unnamed)));
+                let line = self.outline.code.tokens[items[item].span.start].line;
+                problems.extend(citations.iter().map(|it| unsure(&it.written, line, Reason::Unnamed)));
                 continue;
             }
             let parts = chain.iter().rev().flat_map(|item| items[*item].parts.iter().cloned()).collect();

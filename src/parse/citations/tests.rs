@@ -154,6 +154,8 @@ fn a_numbered_criterion_needs_one_story() {
         &["a (AC #2) = Story-1.3/2", "b = Story-1.3"],
     );
     check(&both, "story-1.2.test.ts", "it('AC2', f)", &["AC2 = Story-1.2/2"]);
+    let uneven = "## Story 1.2: A\n\n- AC1: One.\n- AC2: Two.\n\n## Story 1.3: B\n\n- AC1: Three.\n";
+    table(uneven, "a.test.ts", "it('{}', f)", &[("Story 1.3 AC2", "1?"), ("Story 1.2 AC2", "AC2")]);
     let repeated = "## Story 1.2: A\n\n- AC1: One.\n\n## Story 1.3: B\n\n- AC1: Two.\n";
     table(
         repeated,
@@ -199,7 +201,7 @@ class Old(unittest.TestCase):
         pass
 "#;
     let tests = ["TestCart::test_a = FR-1 NFR-1", "TestCart::test_b = FR-2 FR-1 NFR-1", "Old::test_c = FR-2 NFR-1"];
-    check(PRD, "test_a.py", text, &[&tests[..], &["1?", "6?", "9?", "16?", "23!"]].concat());
+    check(PRD, "test_a.py", text, &[&tests[..], &["6?", "9?", "16?", "16?", "23!"]].concat());
     check(PRD, "test_a.py", "def test_a():\n    # Validates: FR-1\n    pass\n", &["test_a = FR-1"]);
     check(PRD, "test_a.py", "def test_a():\n    pass\n    # FR-1\ndef test_b(): pass\n", &["3?"]);
     check(PRD, "test_a.py", "x = 1\n# def test_fr_001_old():\n#     pass\ndef test_b(): pass\n", &["2?"]);
