@@ -101,10 +101,19 @@ fn the_tests_of_another_feature_are_not_linked() {
         project.write(&format!("tests/test_{}.py", &feature[..1]), test(&format!("Feature: {feature}")));
     }
     project.write("tests/test_x.py", test("No name."));
-    project.ok(&["link", cart]).says("several documents define it").says("Added 1 link");
+    project.ok(&["link", cart]).says("several documents have such ids").says("Added 1 link");
     assert!(project.read(cart).contains("tests/test_c.py::test_a"));
     project.ok(&["link", cart, "tests/test_x.py", "tests/test_s.py"]).says("Added 1 link");
     assert!(project.read(cart).contains("test_x.py") && !project.read(cart).contains("test_s.py"));
+}
+
+#[test]
+fn the_tests_of_a_feature_that_is_gone_are_not_linked() {
+    let (project, cart) = (Project::new(), "specs/the-cart/spec.md");
+    project.write(cart, PRD).write("a.test.js", "// FR-1\n\n// Feature: old-cart\nit('FR-2', f)\n");
+    project.ok(&["link", cart, "a.test.js"]).says("names another feature").says("No test cites");
+    project.write("specs/search/spec.md", "## FR-1: Finds\n").write("a.test.js", "it('FR-2', f)\n");
+    project.ok(&["link", cart, "."]).says("several documents have such ids").says("No test cites");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod outline;
 mod resolve;
 mod selector;
 mod tokens;
+mod warnings;
 mod words;
 
 #[cfg(test)]

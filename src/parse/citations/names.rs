@@ -46,6 +46,8 @@ pub struct Names<'a> {
     stems: HashSet<String>,
     /// The stems of ids with several numbers.
     deep_stems: HashSet<String>,
+    /// The stems that a rival numbers too.
+    contested: HashSet<String>,
     /// The ids that have acceptance criteria, by key.
     pub(super) parents: HashSet<String>,
     /// The key of each numbered list of acceptance criteria, with its document.
@@ -126,6 +128,11 @@ impl<'a> Names<'a> {
             }
         };
         if !known.contains(&target) && !known.first().is_some_and(is_echo) {
+            let role = |target: &Target| self.documents[target.document].role;
+            if role(&target) == Role::Rival && known.first().map(role) == Some(Role::Linked) && !key.starts_with(TITLED)
+            {
+                self.contested.insert(stem(&key).to_owned());
+            }
             self.targets.entry(key).or_default().push(target);
         }
     }
@@ -140,6 +147,17 @@ impl<'a> Names<'a> {
 
     pub(super) fn has_stem(&self, stem: &str) -> bool {
         self.stems.contains(stem)
+    }
+
+    /// Where features count alike, even a number that only one has reached may be from a feature that is gone.
+    pub(super) fn is_contested(&self, key: &str) -> bool {
+        self.contested.contains(stem(key))
+    }
+
+    /// Whether the linked documents are each that of one feature.
+    pub(super) fn has_features(&self) -> bool {
+        let mut linked = self.documents.iter().filter(|document| document.role == Role::Linked);
+        linked.all(|document| is_in_feature_folder(Path::new(&document.catalog.path)))
     }
 
     pub(super) fn is_deep(&self, key: &str) -> bool {
@@ -196,7 +214,8 @@ fn features(documents: &[Document<'_>]) -> HashMap<String, Vec<usize>> {
     let paths = || documents.iter().map(|document| Path::new(&document.catalog.path));
     let mut features: HashMap<String, Vec<usize>> = HashMap::new();
     for (place, path) in paths().enumerate() {
-        let is_shared = paths().any(|other| other != path && other.file_name() == path.file_name());
+        let is_shared =
+            is_in_feature_folder(path) || paths().any(|other| other != path && other.file_name() == path.file_name());
         let name = if is_shared { path.parent().and_then(Path::file_name) } else { path.file_stem() };
         let name = slug(&name.unwrap_or_default().to_string_lossy());
         // Spec Kit numbers its folders.
@@ -206,6 +225,12 @@ fn features(documents: &[Document<'_>]) -> HashMap<String, Vec<usize>> {
         }
     }
     features
+}
+
+/// `specs/cart/requirements.md`, as Kiro, Spec Kit and OpenSpec have it.
+fn is_in_feature_folder(path: &Path) -> bool {
+    let is_named = path.ends_with("requirements.md") || path.ends_with("spec.md");
+    is_named && path.ancestors().nth(2).is_some_and(|above| above.ends_with("specs"))
 }
 
 fn key_of(id: &str) -> String {

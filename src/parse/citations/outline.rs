@@ -32,6 +32,7 @@ pub enum Reason {
     Wording,
     Stories,
     Documents,
+    Feature,
     Listed,
 }
 

@@ -4,8 +4,9 @@ use super::mentions::{self, Mention};
 use super::names::{Names, Role, Target, stem};
 use super::outline::{Form, Note, Outline, Reason, Sort};
 use super::tokens::{self, Language};
+use super::warnings::{self, Warning, unknown, unsure};
 use super::{comments, languages};
-use crate::model::{Code, Diagnostic};
+use crate::model::Diagnostic;
 use regex::Regex;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
@@ -15,6 +16,9 @@ static FEATURE: LazyLock<Regex> = LazyLock::new(|| {
     let text = r"(?i)\b(?:feature|spec)[ :*`]+([\w-]+)|([\w.-]+)/\w+\.md\b|specs/([\w.-]+)|([\w.-]+)\.md\b";
     Regex::new(text).expect("the pattern is valid")
 });
+
+static FEATURE_LABEL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"Feature:[ *`]*([a-z0-9]+(?:-[a-z0-9]+)+)").expect("the pattern is valid"));
 
 pub struct Source<'a> {
     pub language: Language,
@@ -64,10 +68,7 @@ pub fn read(source: &Source<'_>, names: &Names<'_>) -> Reading {
     let own: Vec<_> = (0..outline.items.len()).map(|item| file.citations(item, &mut problems)).collect();
     let tests = file.tests(&own, &mut problems);
     file.report_strays(&tests, &mut problems);
-    let mut seen = HashSet::new();
-    problems.retain(|problem| seen.insert((problem.line, problem.message.clone())));
-    problems.sort_by_key(|problem| problem.line);
-    Reading { tests, problems }
+    Reading { tests, problems: warnings::sorted(problems) }
 }
 
 enum Meaning {
@@ -88,9 +89,10 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     /// What an item's own words cite.
-    fn citations(&self, item: usize, problems: &mut Vec<Diagnostic>) -> Vec<Citation> {
+    fn citations(&self, item: usize, problems: &mut Vec<Warning>) -> Vec<Citation> {
         let (mut citations, mut parents) = (Vec::new(), HashSet::new());
         let documents = if self.mentions[item].is_empty() { Vec::new() } else { self.documents(item) };
+        let is_strange = !self.mentions[item].is_empty() && self.names_unknown_feature(item);
         for (place, mention) in self.mentions[item].iter().enumerate() {
             let (written, line) = (mention.written.clone(), mention.line);
             let meaning = match stem(&mention.key) {
@@ -99,6 +101,7 @@ impl Resolver<'_> {
             };
             match (meaning, mention.doubt) {
                 (Meaning::Foreign, _) | (Meaning::Unknown, Some(Reason::Wording | Reason::Data)) => {}
+                _ if is_strange => problems.push(unsure(&written, line, Reason::Feature)),
                 (Meaning::Unknown, _) => problems.push(unknown(mention)),
                 (_, Some(reason)) | (Meaning::Unsure(reason), None) => problems.push(unsure(&written, line, reason)),
                 (Meaning::Linked(target), None) => citations.push(Citation { target, written, line }),
@@ -107,6 +110,19 @@ impl Resolver<'_> {
         // In `Story 1.2 AC #2`, the story only says whose criterion is meant.
         citations.retain(|it| !parents.iter().any(|parent: &String| self.names.find(parent).contains(&it.target)));
         citations
+    }
+
+    fn is_of_another_feature(&self, item: usize) -> bool {
+        let is_rival = |document: &usize| self.names.documents[*document].role == Role::Rival;
+        let documents = self.documents(item);
+        self.names_unknown_feature(item) || (!documents.is_empty() && documents.iter().all(is_rival))
+    }
+
+    /// Its spec may have been archived or removed.
+    fn names_unknown_feature(&self, item: usize) -> bool {
+        let mut notes = self.outline.chain(item).flat_map(|item| &self.outline.items[item].notes);
+        let label = notes.find_map(|note| FEATURE_LABEL.captures(&note.text));
+        label.is_some_and(|label| self.names.has_features() && self.names.called(&label[1]).is_empty())
     }
 
     /// The documents that the words around an item name, or else its file's path.
@@ -142,7 +158,11 @@ impl Resolver<'_> {
             // A file's own id has statements, but no definition.
             [] if self.names.has(key) => Meaning::Foreign,
             [] => Meaning::Unknown,
-            [only] if role(only.document) == Role::Linked => Meaning::Linked(**only),
+            [only] if role(only.document) == Role::Linked => match documents.is_empty() && self.names.is_contested(key)
+            {
+                true => Meaning::Unsure(Reason::Documents),
+                false => Meaning::Linked(**only),
+            },
             _ if found.iter().any(|target| role(target.document) == Role::Linked) => {
                 let is_one_file = found.iter().all(|target| target.document == found[0].document);
                 Meaning::Unsure(if is_one_file { Reason::Stories } else { Reason::Documents })
@@ -204,7 +224,7 @@ impl Resolver<'_> {
         std::iter::once(keys(before)).chain(outwards).find(|keys| !keys.is_empty()).unwrap_or_else(in_name)
     }
 
-    fn tests(&self, own: &[Vec<Citation>], problems: &mut Vec<Diagnostic>) -> Vec<CitingTest> {
+    fn tests(&self, own: &[Vec<Citation>], problems: &mut Vec<Warning>) -> Vec<CitingTest> {
         let (items, mut tests) = (&self.outline.items, Vec::new());
         // For each item, all that the tests in it cite; nothing for an item without tests.
         let mut reached: Vec<Option<HashSet<Target>>> = vec![None; items.len()];
@@ -213,7 +233,8 @@ impl Resolver<'_> {
             let family = chain.iter().copied().rfind(|item| items[*item].sort == Sort::Test).unwrap_or(item);
             let mut citations = own[item].clone();
             // A subtest runs with its test, which takes what is cited further out.
-            for outer in chain[1..].iter().map(|outer| &own[*outer]).filter(|_| family == item) {
+            let inherits = family == item && !self.is_of_another_feature(item);
+            for outer in chain[1..].iter().map(|outer| &own[*outer]).filter(|_| inherits) {
                 // Where a test picks from the ids of its group, the others are those of other tests.
                 if !citations.iter().any(|it| outer.iter().any(|outer| self.names.is_within(it.target, outer.target))) {
                     citations.extend(outer.iter().cloned());
@@ -234,13 +255,13 @@ impl Resolver<'_> {
             let is_reached = |it: &&Citation| reached.iter().flatten().any(|own| self.names.is_within(*own, it.target));
             let reason = if reached.is_some() { Reason::Listed } else { Reason::Loose };
             let left = citations.iter().filter(|it| !is_reached(it));
-            problems.extend(left.map(|it| unsure(self.names.name(it.target), it.line, reason).focus(&it.written)));
+            problems.extend(left.map(|it| unsure(self.names.name(it.target), it.line, reason)));
         }
         tests
     }
 
     /// Each id once, and none that a test of this file cites anyway.
-    fn report_strays(&self, tests: &[CitingTest], problems: &mut Vec<Diagnostic>) {
+    fn report_strays(&self, tests: &[CitingTest], problems: &mut Vec<Warning>) {
         let mut known: HashSet<Target> = tests.iter().flat_map(|test| &test.citations).map(|it| it.target).collect();
         let documents = self.documents(0);
         for (note, reason) in &self.outline.strays {
@@ -258,36 +279,4 @@ impl Resolver<'_> {
             }
         }
     }
-}
-
-fn unknown(mention: &Mention) -> Diagnostic {
-    let Mention { written, key, line, .. } = mention;
-    let is_list = written.contains([',', '&']) || written.contains(" and ");
-    let message = match key.rsplit(' ').next().filter(|_| is_list) {
-        Some(number) => format!("`{number}` in `{written}` is cited, but not defined"),
-        None => format!("`{written}` is cited, but not defined"),
-    };
-    let hint = "correct the citation, or define the id; `specrun list` shows the ids and statements";
-    Diagnostic::warning(Code::UnknownCitation, *line, message).focus(written).hint(hint)
-}
-
-fn unsure(written: &str, line: usize, reason: Reason) -> Diagnostic {
-    let in_title = "if a test checks it, cite it in that test's name, its title or the comment above it";
-    let (cause, hint) = match reason {
-        Reason::Data => ("it looks like a test's data", in_title),
-        Reason::CommentedOut => ("its test is commented out", "restore the test, or remove the comment"),
-        Reason::Loose => ("it stands at no test", in_title),
-        Reason::Hedged => ("the words around it say that this test may not check it", in_title),
-        Reason::Unnamed => ("its test gets its name where the helper or class is used", "write the selector by hand"),
-        Reason::Numbers => ("its numbers are not clearly one id or a range of known ids", "write each id in full"),
-        Reason::Wording => ("it may be ordinary words of the name", "put the id at the start of the name"),
-        Reason::Stories => ("it may be a criterion of several requirements", "name one, as in `Story 1.2 AC #2`"),
-        Reason::Documents => (
-            "several documents define it",
-            "write `Feature: NAME` in the test's file, or name that very file as a PATH",
-        ),
-        Reason::Listed => ("each test below it cites another id of the list", in_title),
-    };
-    let problem = Diagnostic::warning(Code::UnclearCitation, line, format!("`{written}` was not linked: {cause}"));
-    problem.focus(written).hint(hint)
 }
