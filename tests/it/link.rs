@@ -117,6 +117,13 @@ fn the_tests_of_a_feature_that_is_gone_are_not_linked() {
 }
 
 #[test]
+fn a_test_plan_is_no_rival_but_a_second_prd_is() {
+    let project = python(PRD, "def test_fr_1(): pass\n");
+    project.write("prd-test-plan.md", "## FR-1: Try two prices\n").run(&["link", "prd.md", "--check"]).exits(1);
+    project.write("prd-search.md", "## FR-1: Finds\n").ok(&["link", "prd.md", "--check"]).says("several documents");
+}
+
+#[test]
 fn a_bare_criterion_is_unclear_beside_another_story() {
     let project = Project::new();
     for story in ["1.2", "1.3"] {

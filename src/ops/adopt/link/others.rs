@@ -7,6 +7,22 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// Words in the names of documents that restate the ids of a PRD.
+const DERIVED: [&str; 12] = [
+    "architecture",
+    "checklist",
+    "coverage",
+    "design",
+    "epic",
+    "matrix",
+    "plan",
+    "report",
+    "review",
+    "task",
+    "test",
+    "trace",
+];
+
 /// Kiro, Spec Kit and OpenSpec give each feature a folder with files of the same names, and each counts from 1 again.
 /// In one folder, names with a word in common are of one kind, as `1.2.story.md` and `1.3.story.md`.
 pub fn around(project: &Project, linked: &[Arc<Spec>]) -> Vec<(Arc<Catalog>, Role)> {
@@ -17,7 +33,9 @@ pub fn around(project: &Project, linked: &[Arc<Spec>]) -> Vec<(Arc<Catalog>, Rol
         files.extend(above.into_iter().flat_map(entries).map(|sibling| (sibling.join(name), Role::Rival)));
         for file in entries(folder).into_iter().filter(|file| is_markdown(file)) {
             let role = files.entry(file.clone()).or_insert(Role::Neighbour);
-            if words(&file).iter().any(|word| words(own).contains(word)) {
+            let (shared, rest): (Vec<_>, Vec<_>) = words(&file).into_iter().partition(|word| words(own).contains(word));
+            let is_derived = |word: &String| DERIVED.contains(&word.trim_end_matches('s').trim_end_matches("ability"));
+            if !shared.is_empty() && !rest.iter().any(is_derived) {
                 *role = Role::Rival;
             }
         }
