@@ -1,6 +1,7 @@
 //! `link`: what it writes, what it leaves alone, and that real runners know its selectors.
 
 use crate::kit::*;
+use crate::runners::{POM, with_packages};
 
 const PRD: &str = "# Shop\n\n## FR-1: Adds\n\n## FR-2: Empty\n";
 const STORY: &str = "## Acceptance Criteria\n\n1. One.\n2. Two.\n";
@@ -213,4 +214,44 @@ fn go_knows_the_selectors() {
          func TestB(t *testing.T) {\n\tt.Run(\"FR-2: a > b/c\", func(t *testing.T) {})\n}\n",
     );
     runs(&project, [1, 1]);
+}
+
+#[test]
+#[ignore = "needs vitest and jest"]
+fn vitest_and_jest_know_the_selectors() {
+    let tests = "describe.each([1, 2])('cart %i (FR-1)', () => it.each([{a: 1}, {a: 'x y'}])('adds $a > 0', () => {}))\n\
+                 // Validates: FR-2\nit('a::b * 100%', () => {})\nit('other', () => { throw new Error() })\n";
+    for (runner, imports) in [("vitest", "import { describe, it } from 'vitest'\n"), ("jest", "")] {
+        let text = format!("{imports}{tests}");
+        let files = [("package.json", "{}"), ("a.test.js", text.as_str())];
+        runs(with_packages(runner, &format!("runner: {runner}"), &files).remove("a.md"), [4, 1]);
+    }
+}
+
+#[test]
+#[ignore = "needs @playwright/test"]
+fn playwright_knows_the_selectors() {
+    let tests = "const { test } = require('@playwright/test')\n\
+                 test.describe('my cart', { tag: '@FR-1' }, () => { test.describe(() => { test('adds tea', () => {}) }) })\n\
+                 test('pays', { annotation: { type: 'requirement', description: 'FR-2' } }, () => {})\n\
+                 test('other', () => { throw new Error() })\n";
+    let projects = "module.exports = { projects: [{ name: 'one' }, { name: 'two' }] }";
+    let files = [("package.json", "{}"), ("playwright.config.js", projects), ("a.spec.js", tests)];
+    runs(with_packages("vitest", "runner: playwright", &files).remove("a.md"), [2, 2]);
+}
+
+#[test]
+#[ignore = "needs Debian's maven, junit4 and plug-ins"]
+fn maven_knows_the_selectors() {
+    let project = Project::new();
+    project.write("pom.xml", POM).write(
+        "src/test/java/com/shop/CartTest.java",
+        "package com.shop;\nimport org.junit.*;\npublic class CartTest {\n  @Test public void fr1Adds() {}\n  \
+         /** FR-2 */\n  @Test public void empty() {}\n  @Test public void other() { Assert.fail(); }\n}\n",
+    );
+    // Maven writes to its repository, even offline.
+    let repository = project.outside("repository").display().to_string();
+    finish(&mut project.command("cp", &["-RL", "/usr/share/maven-repo", &repository]), "");
+    let suite = format!("suites:\n  it: {{ runner: maven, run: mvn -Dmaven.repo.local={repository} -o test }}\n");
+    runs(project.write("specrun.yaml", suite), [1, 1]);
 }

@@ -18,7 +18,7 @@ fn set_suite(project: &Project, suite: &str) {
 }
 
 /// The same, with the packages that hold this program.
-fn with_packages(program: &str, suite: &str, files: &[(&str, &str)]) -> Project {
+pub fn with_packages(program: &str, suite: &str, files: &[(&str, &str)]) -> Project {
     let path = std::env::var_os("PATH").unwrap();
     let programs = std::env::split_paths(&path).find(|folder| folder.join(program).exists()).expect(program);
     let project = project(suite, files);
@@ -400,7 +400,7 @@ fn go_answers_from_no_cache() {
     }
 }
 
-const POM: &str = r#"<project>
+pub const POM: &str = r#"<project>
   <modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
   <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
   <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
