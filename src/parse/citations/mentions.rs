@@ -28,8 +28,6 @@ pub struct Mention {
     pub written: String,
     pub line: usize,
     pub doubt: Option<Reason>,
-    /// Whether nothing but signs, or `and`, stands between it and the mention before.
-    pub follows: bool,
 }
 
 pub fn find(note: &Note, names: &Names<'_>) -> Vec<Mention> {
@@ -51,8 +49,8 @@ pub fn find(note: &Note, names: &Names<'_>) -> Vec<Mention> {
         let is_hedged = shares_hedge || is_hedged(text, span.clone(), note.form == Form::Comment);
         let doubt = is_hedged.then_some(Reason::Hedged).or(is_quoted.then_some(Reason::Data)).or(doubt);
         let written = text[span].lines().next().unwrap_or_default().trim_end();
-        for (place, key) in keys.into_iter().enumerate() {
-            all.push(Mention { key, written: written.to_owned(), line, doubt, follows: follows || place > 0 });
+        for key in keys {
+            all.push(Mention { key, written: written.to_owned(), line, doubt });
         }
         (at, last_end) = (end, Some(end));
     }
@@ -81,7 +79,6 @@ fn by_title(note: &Note, names: &Names<'_>) -> Vec<Mention> {
             written: whole.as_str().trim_end().to_owned(),
             line: note.line + note.text[..whole.start()].matches('\n').count(),
             doubt: is_hedged(&note.text, whole.range(), note.form == Form::Comment).then_some(Reason::Hedged),
-            follows: false,
         })
     };
     BY_TITLE.captures_iter(&note.text).filter_map(mention).collect()
@@ -104,6 +101,7 @@ impl Scan<'_> {
     }
 
     /// The keys of the id, the list or the range that starts here, and the place after it.
+    /// `follows` says that only signs, or `and`, stand between it and the id before.
     fn list(&self, start: usize, follows: bool) -> Option<(Vec<String>, usize, Option<Reason>)> {
         let (stem, mut at) = self.stem(start, follows)?;
         let (mut keys, mut doubt) = (Vec::new(), None);

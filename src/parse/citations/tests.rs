@@ -288,7 +288,7 @@ abstract class Base { @Test void nfr1() {} }
         PRD,
         "CartTest.java",
         text,
-        &["com.shop::CartTest::adds = FR-1", "com.shop::CartTest::Empty::costs = FR-2", "8?", "12?"],
+        &["com.shop.CartTest::adds = FR-1", "com.shop.CartTest::Empty::costs = FR-2", "8?", "12?"],
     );
 }
 

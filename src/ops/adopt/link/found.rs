@@ -2,7 +2,7 @@
 
 use super::sources::TestFile;
 use super::test_names::{first_parts, is_product};
-use crate::model::{Check, Code, Criterion, Diagnostic, Severity, Suite, SuiteTest, locate};
+use crate::model::{Check, Code, Criterion, Diagnostic, Severity, SuiteTest, locate};
 use crate::parse::citations::{self, Citation, Names, Source, Target};
 use crate::project::{Project, tree};
 use crate::run::{Index, Selector};
@@ -29,7 +29,7 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    pub fn read(project: &Project, suites: &[Suite], files: &'a [TestFile], names: &Names<'_>) -> Self {
+    pub fn read(project: &Project, files: &'a [TestFile], names: &Names<'_>) -> Self {
         let (mut entries, mut reported, mut problems, mut file_count) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for (place, file) in files.iter().enumerate() {
             let (language, path) = (file.language, file.path.as_str());
@@ -48,7 +48,7 @@ impl<'a> Found<'a> {
             if reading.tests.is_empty() {
                 continue;
             }
-            let first = first_parts(&project.root, suites, file);
+            let first = first_parts(file);
             for test in reading.tests {
                 let parts = [&first[..], &test.parts].concat();
                 let selector = citations::selector(language, &parts);

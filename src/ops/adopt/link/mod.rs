@@ -51,7 +51,7 @@ pub fn link(workspace: &Workspace, request: &LinkRequest) -> Result<Linked> {
         Names::new(linked.chain(others.iter().map(|(catalog, role)| Document { catalog, role: *role })).collect());
     let suites = suites_of(&spec.settings, &project.root);
     let files = sources::files(workspace, &project, &suites, &request.paths)?;
-    let found = Found::read(&project, &suites, &files, &names);
+    let found = Found::read(&project, &files, &names);
 
     let existing = tests_criteria(&project, &spec);
     let (mut additions, mut cited) = (Vec::new(), 0);

@@ -87,6 +87,6 @@ fn holds(suite: &Suite, globs: &Globs, path: &str, language: Language) -> bool {
 }
 
 /// Relative to the root.
-pub fn folder_of(suite: &Suite) -> PathBuf {
+fn folder_of(suite: &Suite) -> PathBuf {
     crate::model::text::tidy(Path::new(suite.cwd.as_deref().unwrap_or_default()))
 }

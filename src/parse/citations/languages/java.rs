@@ -7,9 +7,6 @@ const TESTS: [&str; 6] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFact
 
 pub fn read(outline: &mut Outline<'_>) {
     let code = outline.code;
-    if code.at(0) == "package" {
-        outline.items[0].parts.push((1..code.after_path(1)).map(|place| code.at(place)).collect());
-    }
     // The declaration that is being read: where it starts, and the name of each of its annotations.
     let (mut place, mut start, mut annotations) = (0, 0, Vec::new());
     while place < code.tokens.len() {
@@ -41,5 +38,10 @@ pub fn read(outline: &mut Outline<'_>) {
         }
         annotations.clear();
         start = place;
+    }
+    if code.at(0) == "package" {
+        let package: String = (1..code.after_path(1)).map(|place| code.at(place)).collect();
+        let classes = outline.items.iter_mut().filter(|item| item.parent == Some(0)).flat_map(|item| &mut item.parts);
+        classes.for_each(|class| *class = format!("{package}.{class}"));
     }
 }
