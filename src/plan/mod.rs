@@ -8,7 +8,7 @@ mod history;
 mod snapshot;
 mod survey;
 
-pub use builtin::lacks;
+pub use builtin::{lacks, shares_suites};
 pub use entries::Entries;
 pub use freshness::{file_digest, missing_input};
 pub use goal::{GOAL_SPEC, spec_of_checks, work_tree};

@@ -201,6 +201,9 @@ pub struct Approval {
     pub form: SpecForm,
     /// Digests of what the spec asked before, as far as whoever approved could know.
     pub supersedes: BTreeSet<String>,
+    /// A digest of the files of each suite. While one holds, the tests that those files replaced do not judge.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub suites: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -240,7 +243,20 @@ pub struct Goal {
     pub forms: Vec<SpecForm>,
     /// The files that differed from the record's commit, each with its digest.
     pub uncommitted: BTreeMap<String, String>,
+    /// Those of them that make up its suites, to put back later. None where no criterion stood on a suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub test_files: Option<BTreeMap<String, KeptFile>>,
     pub work_tree: WorkTree,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptFile {
+    pub content: String,
+    /// For a file that is not UTF-8.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub base64: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub executable: bool,
 }
 
 /// Digests of a root's path, and of its folder's identity on disk.

@@ -6,6 +6,7 @@ mod answers;
 mod approve;
 mod artifacts;
 mod attest;
+mod base_tests;
 mod cases;
 mod checks;
 mod child;

@@ -4,7 +4,7 @@ use crate::model::text::quote;
 use crate::model::{Check, Error, Fix, GoalView, Level, Report, Result};
 use crate::ops::actor::{Actor, masked_in, substantial};
 pub use crate::ops::baseline::open_goal::find;
-use crate::ops::baseline::{review::Baselines, since::uncommitted};
+use crate::ops::baseline::{review::Baselines, since::uncommitted, suite_files};
 use crate::ops::gate::slice::{Slice, mark};
 use crate::ops::run::lint;
 use crate::ops::targets::{by_root, refuse_invalid};
@@ -130,6 +130,10 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         )));
     }
     let forms = paths.iter().map(|path| baselines.form(path)).collect();
+    let uncommitted = uncommitted(&history, Git::at(&project.root).and_then(|git| git.head()).as_deref())?;
+    let pinned: Vec<_> =
+        paths.iter().filter(|path| *path != GOAL_SPEC).map(|path| project.spec(&project.location_of(path))).collect();
+    let with_tests = suite_files::specs_with_tests(pinned.iter().map(|spec| &**spec));
     let goal = Goal {
         objective,
         specs,
@@ -137,7 +141,8 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         covers: slice.as_ref().map(Slice::names).unwrap_or_default(),
         covering: covering.iter().map(|(_, criterion)| mark(&CriterionForm::of(criterion))).collect(),
         forms,
-        uncommitted: uncommitted(&history, Git::at(&project.root).and_then(|git| git.head()).as_deref())?,
+        test_files: (!with_tests.is_empty()).then(|| suite_files::keep(&project, &with_tests, uncommitted.keys())),
+        uncommitted,
         work_tree: plan::work_tree(&project.root),
     };
     Ok(Prepared::Ready(Box::new(history), Box::new(goal)))

@@ -2,6 +2,7 @@
 
 use super::base::{Base, signers_on_main, subjects_in_history};
 use super::review::{Baselines, Review};
+use super::{earlier::Earlier, suite_files};
 use crate::model::{Diagnostic, Report, Result, Severity};
 use crate::ops::actor::Actor;
 use crate::ops::run::{report_of, tests_if_any};
@@ -9,6 +10,7 @@ use crate::ops::targets::{Group, groups, refuse_invalid};
 use crate::plan::{Filter, History};
 use crate::project::{Selection, Workspace};
 use crate::store::{Act, Approval, Entry, Reach};
+use crate::tools::git::Git;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,16 @@ pub fn diff(workspace: &Workspace, request: &DiffRequest) -> Result<Report> {
         selection.chosen.extend(group.chosen.iter().cloned());
         notes.extend(review.notes(paths));
         changes.extend(review.changes);
+        let specs = suite_files::specs_with_tests(group.chosen.iter().map(|each| &*each.spec));
+        if !specs.is_empty() {
+            for earlier in Earlier::all(baselines.history, baselines.base, baselines.history.goal())? {
+                let edited = suite_files::edited(&group.project, &earlier, &specs)?;
+                notes.extend((!edited.is_empty()).then(|| {
+                    let files = suite_files::listed(&edited);
+                    format!("Files of tests changed: {files}. The gate also runs them as they were {}.", earlier.label)
+                }));
+            }
+        }
         // The damaged record may be the approval that the spec is to be held against.
         let damaged = baselines.history.ledger.damage.iter();
         damage.extend(damaged.map(|each| Diagnostic { severity: Severity::Error, ..each.clone() }));
@@ -55,11 +67,29 @@ pub fn diff(workspace: &Workspace, request: &DiffRequest) -> Result<Report> {
 /// What a person is about to approve.
 pub struct Proposal {
     approvals: Vec<(History, Approval, Option<String>)>,
+    /// The suites' files that have changed.
+    edited: BTreeSet<String>,
+}
+
+/// What an approval of tests may be held against later. With no baseline named, that is likely the main branch.
+fn earlier_states(baselines: &Baselines<'_>) -> Result<Vec<std::sync::Arc<Earlier>>> {
+    let (history, project) = (baselines.history, &baselines.history.project);
+    let mut all = Earlier::all(history, baselines.base, history.goal())?;
+    let fork = Git::at(&project.root).filter(|_| all.is_empty()).and_then(|git| git.latest_fork_point());
+    let on_main = fork.and_then(|commit| Earlier::at_commit(project, "the main branch", &commit).ok());
+    all.extend(on_main.filter(|earlier| earlier.project().is_ok()));
+    Ok(all)
 }
 
 pub fn propose(workspace: &Workspace, request: &DiffRequest) -> Result<Proposal> {
-    let mut approvals = Vec::new();
+    let (mut approvals, mut edited) = (Vec::new(), BTreeSet::new());
     reviewing(workspace, request, |group, baselines, paths, review| {
+        let specs = suite_files::specs_with_tests(group.chosen.iter().map(|each| &*each.spec));
+        let states = if specs.is_empty() { Vec::new() } else { earlier_states(baselines)? };
+        for earlier in &states {
+            edited.extend(suite_files::edited(&group.project, earlier, &specs)?);
+        }
+        let digests = suite_files::digests(baselines.history, &states, &specs)?;
         for form in paths.iter().map(|path| baselines.form(path)) {
             let mut supersedes = subjects_in_history(&group.project, &form, "HEAD");
             supersedes.extend(review.changes.iter().filter_map(|change| change.subjects[0].clone()));
@@ -69,11 +99,14 @@ pub fn propose(workspace: &Workspace, request: &DiffRequest) -> Result<Proposal>
             let signers = Some(agreed.join("\n")).filter(|_| !agreed.is_empty()).or(form.signers.clone());
             let own: BTreeSet<String> = form.subjects().collect();
             supersedes.retain(|subject| !own.contains(subject));
-            approvals.push((History::open(&group.project, Reach::Nothing), Approval { form, supersedes }, signers));
+            let has_tests = specs.iter().any(|spec| spec.path == form.path);
+            let suites = if has_tests { digests.clone() } else { BTreeSet::new() };
+            let approval = Approval { form, supersedes, suites };
+            approvals.push((History::open(&group.project, Reach::Nothing), approval, signers));
         }
         Ok(())
     })?;
-    Ok(Proposal { approvals })
+    Ok(Proposal { approvals, edited })
 }
 
 impl Proposal {
@@ -85,7 +118,11 @@ impl Proposal {
                 format!("the removal of {}", approval.form.path)
             }
         };
-        self.approvals.iter().map(name).collect::<Vec<_>>().join(", ")
+        let names = self.approvals.iter().map(name).collect::<Vec<_>>().join(", ");
+        match self.edited.is_empty() {
+            true => names,
+            false => format!("{names}, with the changes to {}", suite_files::listed(&self.edited)),
+        }
     }
 
     pub fn approve(self, actor: &Actor) -> Result<Vec<Entry>> {

@@ -2,6 +2,9 @@
 
 pub mod approve;
 pub mod base;
+pub mod earlier;
+mod manifests;
 pub mod open_goal;
 pub mod review;
 pub mod since;
+pub mod suite_files;

@@ -234,6 +234,17 @@ impl<'a> Baselines<'a> {
         })
     }
 
+    /// Who has approved a spec together with a suite's files of this digest, since the pin or else since the base.
+    pub fn approver_of_suite(&self, path: &str, digest: &str, since_pin: bool) -> Option<String> {
+        let at_base = self.base.map(|base| base.snapshots.at(path));
+        let (entry, approval) = self.approval(path, at_base.as_ref(), &self.form(path))?;
+        let is_later = match since_pin {
+            true => self.frees_of_pin(Some((entry, approval))),
+            false => !self.base.is_some_and(|base| base.holds(entry)),
+        };
+        (is_later && approval.suites.contains(digest)).then(|| entry.record.by.clone())
+    }
+
     /// A spec as it was last agreed, by an approval or at the base, and as the goal holds it.
     pub fn earlier_forms(&self, now: &SpecForm) -> [Option<SpecForm>; 2] {
         let at_base = self.base.map(|base| base.snapshots.at(&now.path));

@@ -1,12 +1,13 @@
 //! Gathers the facts about some specs, and asks the policy for its verdict.
 
 use super::assessment::{Assessment, attempts_of, combine};
+use super::base_tests::{self, EditedSuites};
 use super::{bystanders, contract, globs, records, weights};
 use super::{old_gaps::OldGaps, slice::Slice};
 use crate::model::text::count;
 use crate::model::{Code, Gate, Outcome, Report, Result, Spec, Status, Test, Verdict};
 use crate::ops::baseline::review::{Baselines, Review};
-use crate::ops::baseline::{base::Base, open_goal, since::Since};
+use crate::ops::baseline::{base::Base, earlier::Earlier, open_goal, since::Since};
 use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
 use crate::ops::targets::{Group, groups, refuse_invalid};
 use crate::ops::{actor::Actor, prove::unproven};
@@ -106,6 +107,7 @@ fn assess(
     }
     let since = Since::base_and_pin(&history, base.as_ref(), pin)?
         .or_else(|| request.ends_contract.then(|| Since::main_branch(project)).flatten());
+    let is_pinned = pin.is_some();
     let max_iterations = pin.map(|(_, goal)| goal.max_iterations().unwrap_or(DEFAULT_MAX_ITERATIONS));
     let slice = slice.or_else(|| Slice::of_goal(pin.filter(|_| request.follows_goal)?.1, &chosen));
     // To pin a spec that was done is to take its work up again.
@@ -170,7 +172,10 @@ fn assess(
     let excused: Vec<usize> = (0..tests.len()).filter(|place| old.has(&tests[*place])).collect();
     let mut report = report_of(&Selection { chosen: chosen.clone(), ..Selection::default() }, tests);
     slice.iter().for_each(|slice| slice.narrow_ids(&mut report));
-    let runner = Runner::new(options.clone());
+    let (runner, has_suites) = (Runner::new(options.clone()), report.tests.iter().any(base_tests::is_concerned));
+    let pinned = history.goal().filter(|_| is_pinned);
+    let earlier = if has_suites { Earlier::all(&history, base.as_ref(), pinned)? } else { Vec::new() };
+    let edited = EditedSuites::find(&history, &earlier, &report.tests, &runner)?;
     report.outcomes = run_all(&runner, &report.tests, observe);
     notes.extend(runner.notes());
     for (outcome, (says, provenance)) in report
@@ -208,6 +213,7 @@ fn assess(
         review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),
     );
     report.changes = Some(review.changes);
+    edited.judge(&mut report, &baselines, (&runner, &options, observe), &mut further, &mut notes)?;
     let covers = slice.as_ref().map(Slice::names).unwrap_or_default();
     let attempts = attempts_of(&history, &paths, &covers, request.session.as_deref());
     let gathered = Facts {

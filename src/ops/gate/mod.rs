@@ -2,6 +2,7 @@
 
 pub mod assess;
 pub mod assessment;
+mod base_tests;
 mod bystanders;
 mod contract;
 pub mod done;
