@@ -59,7 +59,10 @@ impl<'a> Evidence<'a> {
                 waiting.push(nested);
             }
             if spec.kind_of(definition) == Kind::Requirement {
-                waiting.extend(requirements_under(spec, catalog, each));
+                // The criterion of one of them covers the heading too, and must not stand for the others.
+                let parts = requirements_under(spec, catalog, each);
+                has_all &= parts.iter().all(|part| has_own(part));
+                waiting.extend(parts);
             }
         }
         self.basis(has_all && !coverage.is_in_doubt(catalog), all)

@@ -130,6 +130,8 @@ fn each_kind_of_change_is_undone_alone() {
         "tool:1 checks/tool::all::tool",
     ];
     assert_eq!(hunks(&project), expected);
+    let page = project.run(&["prove", "--base", "main", "--changes", "--format", "html"]).stdout;
+    assert_eq!(page.matches("no test fails without it").count(), 2);
     assert_untouched(&project, &before);
 }
 

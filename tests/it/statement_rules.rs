@@ -97,6 +97,14 @@ fn a_run_that_leaves_a_criterion_out_does_not_verify_what_it_covers() {
 }
 
 #[test]
+fn a_heading_is_not_verified_by_one_of_the_requirements_under_it() {
+    let start = format!("## US-1: Ship\n\n### FR-1: By air\n\n{}### FR-2: By sea\n\n", sh("test -f a.md"));
+    let count = |text: &str| Project::with(text).json(&["a.md"]).json()["summary"]["requirements"]["verified"].clone();
+    assert_eq!(count(&start), 1);
+    assert_eq!(count(&(start + &sh("test -s a.md"))), 3);
+}
+
+#[test]
 fn one_case_of_several_verifies_nothing() {
     let project = project("", &[]);
     project

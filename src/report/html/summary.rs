@@ -4,7 +4,7 @@ use super::page::Page;
 use super::progress;
 use super::result::{self, Badge, Tone};
 use crate::model::text::{count, duration};
-use crate::model::{Change, Class, Completion, Diagnostic, Fix, Gap, LogLine, Severity, Spec, Verdict, Waiver};
+use crate::model::{Change, Class, Completion, Diagnostic, Fix, Gap, Hunk, LogLine, Severity, Spec, Verdict, Waiver};
 use crate::report::gate::minute;
 use crate::report::style::View;
 use crate::report::{doubts, human, verified};
@@ -154,9 +154,15 @@ pub fn findings(page: &Page, specs: &[&Spec]) -> Json {
         "changes": report.changes.iter().flatten().map(|each| change(page, each)).collect::<Json>(),
         "gaps": report.gaps.iter().flatten().map(gap).collect::<Json>(),
         "waivers": report.waivers.iter().map(waiver).collect::<Json>(),
+        "hunks": report.hunks.iter().flatten().map(hunk).collect::<Json>(),
         "notes": notes.collect::<Vec<_>>(),
         "records": report.log.iter().flatten().map(record).collect::<Json>(),
     })
+}
+
+fn hunk(Hunk { file, line, summary, missed_by, .. }: &Hunk) -> Json {
+    let badge = if missed_by.is_empty() { Tone::Open.badge("untested") } else { Tone::Good.badge("tested") };
+    json!({"badge": badge.json(), "summary": summary, "place": format!("{file}:{line}"), "tests": missed_by.join(", ")})
 }
 
 fn diagnostic(diagnostic: &Diagnostic) -> Json {
