@@ -111,7 +111,7 @@ fn the_tutorial_and_the_guides_are_specs_of_this_project() {
 
     let mut expected = pages_in(Path::new(CHECKOUT), "docs/guides");
     expected.retain(|page| page != Path::new(API_GUIDE) && page != Path::new(TESTS_GUIDE));
-    expected.push("docs/tutorial.md".into());
+    expected.extend(["docs/reference/artifacts.md".into(), "docs/tutorial.md".into()]);
     assert_eq!(found, expected);
 }
 

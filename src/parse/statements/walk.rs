@@ -163,7 +163,7 @@ impl Walk<'_> {
         if let Some(name) = scenario.filter(|_| title == Title::Label || self.parent(block).is_some()) {
             let clause = Clause { text: name.clone(), tick: None, number: None, keyword: None };
             self.start(Form::Section(level), clause, block, line.number, true).title = Some(name);
-        } else if title == Title::Label && skip_lead(&line.marked).1.starts_with("AC") {
+        } else if title == Title::Label && opens_with_ac(&line.marked) {
             let clause = Clause::read(&line.marked);
             if clause.number.is_some() {
                 self.start(Form::Section(level), clause, block, line.number, true);
@@ -370,6 +370,11 @@ impl Walk<'_> {
         }
         false
     }
+}
+
+/// `AC 2`, and not `ACCEPTANCE`.
+fn opens_with_ac(marked: &str) -> bool {
+    skip_lead(marked).1.strip_prefix("AC").is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
 }
 
 /// OpenSpec lists what a change takes away under `REMOVED`.
