@@ -18,7 +18,7 @@ pub enum Content {
 }
 
 impl Content {
-    fn on_disk(file: &Path) -> Option<Self> {
+    pub fn on_disk(file: &Path) -> Option<Self> {
         match file.symlink_metadata().ok()? {
             about if about.is_symlink() => std::fs::read_link(file).ok().map(Self::Link),
             about if about.is_file() => {

@@ -86,15 +86,18 @@ fn a_suite_inside_itself_is_ignored() {
 
 #[test]
 #[ignore = "needs cargo-nextest"]
-fn nextest_agrees_and_prepares_once() {
+fn nextest_agrees_and_prepares_and_runs_a_suite_once() {
     let project = one_of_each_status();
-    project.write("Cargo.toml", "").write("specrun.yaml", "cargo: false\nprepare: echo once >> log");
+    let suites = r#"suites: { it: { run: 'echo suite >> log; cp report.xml "$SPECRUN_JUNIT"' } }"#;
+    project.write("Cargo.toml", "").write("specrun.yaml", format!("cargo: false\nprepare: echo once >> log\n{suites}"));
+    project.write("report.xml", "<testsuite><testcase name='works'/></testsuite>");
+    project.write("suite.md", fence("tests criterion", "works").repeat(3));
     // These let nextest run the harness that is already built in another folder.
     let list = ["nextest", "list", "--test", "specs", "--list-type", "binaries-only", "--message-format", "json"];
     project.write("binaries.json", cargo(&list));
     project.write("cargo.json", cargo(&["metadata", "--format-version", "1", "--no-deps"]));
     let reuse = ["--binaries-metadata", "binaries.json", "--cargo-metadata", "cargo.json", "--workspace-remap", "."];
     let mut nextest = project.command(env!("CARGO"), &["nextest", "run", "--no-fail-fast", "--color", "never"]);
-    finish(nextest.args(reuse).env_remove("NEXTEST_PROFILE"), "").exits(100).says("1 passed, 3 failed, 2 skipped");
-    assert_eq!(project.read("log"), "once\n");
+    finish(nextest.args(reuse).env_remove("NEXTEST_PROFILE"), "").exits(100).says("4 passed, 3 failed, 2 skipped");
+    assert_eq!(project.read("log"), "once\nsuite\n");
 }

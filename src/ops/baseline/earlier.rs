@@ -8,7 +8,7 @@ use crate::project::{AtCommit, Project};
 use crate::run::Secrets;
 use crate::store::{Entry, Goal, KeptFile};
 use crate::sys::Environment;
-use crate::sys::files::{owner_may_execute, relative};
+use crate::sys::files::relative;
 use crate::tools::{differences::Content, git::Git};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -19,14 +19,6 @@ use std::sync::Arc;
 /// The goal's record is read after each of an agent's tool calls, so it stays small.
 const LARGEST_KEPT: u64 = 1 << 20;
 const MOST_KEPT: u64 = 8 << 20;
-
-pub fn on_disk(file: &Path) -> Option<Content> {
-    let regular = || {
-        let is_executable = owner_may_execute(&file.metadata().ok()?);
-        Some(Content::File { bytes: Disk.read(file, u64::MAX - 1).ok()?, is_executable })
-    };
-    std::fs::read_link(file).ok().map(Content::Link).or_else(regular)
-}
 
 /// The work tree, with each file that has changed as it was before.
 pub struct Earlier {
@@ -128,7 +120,9 @@ impl Earlier {
     /// Of a file that has changed. One that is lost stays as it is today.
     pub fn content(&self, path: &str) -> Result<Option<Content>> {
         match (self.uncommitted(path), &self.commit) {
-            (Some(digest), _) if !digest.is_empty() => Ok(self.kept(path).or_else(|| on_disk(&self.location_of(path)))),
+            (Some(digest), _) if !digest.is_empty() => {
+                Ok(self.kept(path).or_else(|| Content::on_disk(&self.location_of(path))))
+            }
             (None, Some(commit)) => commit.content(&self.location_of(path)),
             _ => Ok(None),
         }
@@ -192,7 +186,9 @@ pub fn keep<'a>(project: &Project, paths: impl Iterator<Item = &'a String>) -> B
         if size > LARGEST_KEPT || total > MOST_KEPT {
             break;
         }
-        let Some(Content::File { bytes, is_executable }) = on_disk(&project.location_of(path)) else { continue };
+        let Some(Content::File { bytes, is_executable }) = Content::on_disk(&project.location_of(path)) else {
+            continue;
+        };
         let text = String::from_utf8_lossy(&bytes);
         let mut masked = text.to_string();
         secrets.mask(&mut masked);

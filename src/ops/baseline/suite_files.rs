@@ -1,6 +1,6 @@
 //! The files that make up the suites: which they are, how they differ from a baseline, and their digest.
 
-use super::earlier::{self, Earlier, on_disk};
+use super::earlier::{self, Earlier};
 use super::manifests;
 use crate::model::text::content_digest;
 use crate::model::{Builtin, Check, Criterion, Error, Globs, Result, SETTINGS_FILE, Settings, Spec, Suite, TestRunner};
@@ -135,7 +135,7 @@ impl<'a> SuiteFiles<'a> {
     pub fn put_back(&self, earlier: &Earlier) -> Result<Edits> {
         let mut edits = Edits::new();
         for path in earlier.changed.iter().filter(|path| self.holds(path)) {
-            let now = on_disk(&self.project.location_of(path));
+            let now = Content::on_disk(&self.project.location_of(path));
             let then = match (earlier.content(path)?, &now) {
                 (Some(Content::File { bytes, is_executable }), Some(Content::File { bytes: today, .. })) => {
                     let bytes = manifests::restored(path, bytes, today);

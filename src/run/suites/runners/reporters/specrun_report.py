@@ -33,7 +33,8 @@ def verdict(report: Any) -> tuple[str, str]:
     if hasattr(report, "wasxfail"):
         return "expected-failure", report.wasxfail
     if report.skipped:
-        return "skipped", str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
+        reason = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
+        return "skipped", reason[len("Skipped: ") :] if reason.startswith("Skipped: ") else reason
     return "passed", ""
 
 
