@@ -1,7 +1,7 @@
 //! Reports as bytes, one file a format.
 
-#[cfg(feature = "cli")]
 mod artifacts;
+#[cfg(feature = "cli")]
 pub mod changes;
 pub mod diagnostics;
 pub mod doubts;
@@ -24,6 +24,7 @@ pub mod json;
 pub mod junit;
 #[cfg(feature = "cli")]
 pub mod link;
+#[cfg(feature = "cli")]
 pub mod lint;
 #[cfg(feature = "cli")]
 pub mod listing;
