@@ -25,7 +25,7 @@ from tools import (
     write,
 )
 
-ROWS = ("one", "external", "shell", "sleep", "output", "diff", "scale", "suites")
+ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -72,13 +72,17 @@ def work_of(row: str, shrink: int, scratch: Path) -> Work:
         right, wrong = Check("seq 3", numbers(1, 3)), Check("seq 3", numbers(4, 3))
         title = f"a diff of {lines:,} lines, all different"
         return Work(title, [[check]], right, wrong, fails=True)
-    shell = row == "shell"
+    shell = row in ("shell", "chains")
     right = addition(1, shell)
     wrong = replace(right, output="4\n")
     if row == "one":
         return Work("one check", [[right]], right, wrong, repeat=10)
     count = max(1, 50 // shrink)
     files = [[addition(20 * file + n, shell) for n in range(20)] for file in range(count)]
+    if row == "chains":
+        chains = [[replace(check, continues=True) for check in file] for file in files]
+        right, wrong = replace(right, continues=True), replace(wrong, continues=True)
+        return Work(f"{20 * count:,} checks that need a shell, as {count} chains", chains, right, wrong)
     kind = "that need a shell" if shell else "of an external program"
     return Work(f"{20 * count:,} checks {kind}, in {count} files", files, right, wrong)
 
@@ -125,7 +129,7 @@ def cell(name: str, figures: dict[str, Figure], work: Work) -> str:
 def compare(row: str, work: Work, programs: dict[str, Path], rounds: int, scratch: Path) -> None:
     commands: dict[str, Command] = {}
     for tool, program in programs.items():
-        if tool == "cram" and work.right.output is None:
+        if (tool == "cram" and work.right.output is None) or (tool == "trycmd" and work.right.continues):
             continue
         failure = FAILURE_CODE[tool]
         for name, last, code in (("right", work.right, 0), ("wrong", work.wrong, failure)):

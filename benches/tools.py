@@ -22,6 +22,7 @@ class Check:
     command: str
     output: str | None  # None leaves the output unasserted.
     needs_shell: bool = False
+    continues: bool = False  # In the shell of the check before it, as in cram and scrut.
 
 
 Files = Sequence[Sequence[Check]]
@@ -73,7 +74,8 @@ def render(tool: str, number: int, check: Check) -> str:
     if tool == "specrun":
         if output is None:
             return f"```sh criterion id=c{number}\n{command}\n```\n"
-        return f"```console criterion id=c{number}\n$ {command}\n{output}```\n"
+        flag = " continues" if check.continues else ""
+        return f"```console criterion id=c{number}{flag}\n$ {command}\n{output}```\n"
     if tool == "trycmd":
         if check.needs_shell:
             command = f"sh -c {shlex.quote(command)}"

@@ -101,12 +101,20 @@ impl Harness {
         let on_suites: Arc<[Test]> = tests.iter().filter(|it| run::uses_suites(it)).filter(is_due).cloned().collect();
         let mut tests: Vec<Test> = tests.into_iter().filter(|test| call.wants(&test.name)).collect();
         runner.expect(&tests);
+        // nextest learns from the list alone which tests are ignored.
+        for test in tests.iter_mut().filter(|test| call.arguments.list && !is_nested && test.settled.is_none()) {
+            test.settled = runner.skipped(test);
+        }
         let (doubted, doubts) = channel();
         let trial = |test: &Test| {
             let awaited = test.measures_coverage().then(|| Arc::clone(&on_suites));
             trial(test.clone(), awaited, is_nested, Arc::clone(&runner), view.clone(), doubted.clone())
         };
         let trials: Vec<Trial> = tests.iter().map(trial).collect();
+        let will_run = |trial: &Trial| !call.arguments.is_filtered_out(trial) && !call.arguments.is_ignored(trial);
+        let running =
+            tests.iter().zip(&trials).filter(|(test, trial)| test.chain().is_some() && !is_nested && will_run(trial));
+        runner.expect_links(&running.map(|(test, _)| test.clone()).collect::<Vec<_>>());
         // libtest-mimic counts what it filters out itself, so it gets a stand-in for each test that was.
         let hidden = (trials.len()..total).map(|_| Trial::test(HIDDEN, || Err("filtered out".into())));
         let conclusion = libtest_mimic::run(&call.arguments, trials.into_iter().chain(hidden).collect());
@@ -160,8 +168,7 @@ fn trial(
     doubted: Sender<String>,
 ) -> Trial {
     let status = test.settled.as_ref().map(|outcome| outcome.status);
-    let is_ignored =
-        is_nested || test.criterion.pending().is_some() || matches!(status, Some(Status::Skipped | Status::Manual));
+    let is_ignored = is_nested || test.is_pending() || matches!(status, Some(Status::Skipped | Status::Manual));
 
     if is_nested {
         test.settled = Some(Outcome::new(Status::Skipped, "a criterion of this suite started it"));

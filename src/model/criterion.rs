@@ -1,6 +1,6 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Role, StatementRef, Support};
+use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Link, Role, StatementRef, Support};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +36,8 @@ pub struct Criterion {
     /// The setups, teardowns, services and fixtures that apply to it, in document order.
     pub supports: Vec<Arc<Support>>,
     pub cases: Vec<Case>,
+    /// Set where it is part of a chain. Its `sandbox`, `cwd`, `inputs` and `lock` then take the other links' into account.
+    pub link: Option<Link>,
 }
 
 /// What stands between a block and the heading or the criterion before it.
@@ -64,6 +66,8 @@ pub struct CriterionOptions {
     /// The reason that it is not built yet, which may be empty.
     pub pending: Option<String>,
     pub systems: Vec<String>,
+    pub skip_unless: Option<String>,
+    pub continues: bool,
     pub timeout: Option<Duration>,
     pub retries: u64,
     pub locks: Vec<String>,
@@ -95,6 +99,8 @@ impl CriterionOptions {
             tags: keys.strings("tags"),
             pending: keys.string("pending").or(keys.is_set("pending").then(String::new)),
             systems: keys.strings("os"),
+            skip_unless: keys.string("skip-unless"),
+            continues: keys.is_set("continues"),
             timeout: keys.duration("timeout"),
             retries: keys.count("retries").unwrap_or(0),
             locks: keys.strings("lock"),

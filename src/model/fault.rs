@@ -26,6 +26,8 @@ pub enum Cause {
     /// With the test runner's name.
     NoTestPassed(&'static str),
     Cycle,
+    /// Its chain broke at an earlier link.
+    NotReached,
 }
 
 impl From<Cause> for Fault {
@@ -34,6 +36,7 @@ impl From<Cause> for Fault {
         let fault = match &cause {
             Cause::Finding => Self::failed("the check does not hold"),
             Cause::Output(name) => Self::failed(format!("{name} is not as expected")),
+            Cause::NotReached => Self::error("not reached"),
             Cause::Interrupted => Self::error("interrupted"),
             Cause::TimedOut(limit) => Self::failed(format!("timed out after {}", super::text::duration(*limit))),
             Cause::Flooded => Self::error("it printed more than 64 MiB, the limit for output that is asserted on")

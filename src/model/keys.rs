@@ -104,6 +104,8 @@ pub const CRITERION: &[Key] = &[
     key("meta", Shape::Json, "Any data for other tools. `export` writes it as extra fields, and it never changes a result."),
     key("pending", Shape::Reason, "Marks the criterion as not built yet, so that a plain run leaves it out. The value may be a reason."),
     key("os", Shape::Choices(&[&["linux"], &["macos"]]), "The operating systems on which the criterion runs. It is skipped on any other."),
+    key("skip-unless", Shape::Verbatim, "A command that says whether this machine can run the criterion. It is skipped if the command exits with 1."),
+    key("continues", Shape::Flag, "Starts where the criterion before it ended, with the same shell, folder, variables and services."),
     key("timeout", Shape::Duration, "Fails a criterion that runs too long. Its time limit is 120s unless you set one, such as 500ms or 5m."),
     key("retries", Shape::Count(100), "How many more times to try after a failure. A pass on a later try is reported as flaky."),
     key("lock", Shape::Words, "The names of locks to hold. Criteria that share a lock never run at the same time."),

@@ -5,6 +5,7 @@ mod named_enum;
 
 mod artifact;
 mod basis;
+mod chain;
 mod change;
 mod checks;
 mod code;
@@ -38,6 +39,7 @@ pub mod text;
 
 pub use artifact::*;
 pub use basis::*;
+pub use chain::*;
 pub use change::*;
 pub use checks::*;
 pub use code::*;

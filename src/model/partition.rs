@@ -29,9 +29,11 @@ impl Partition {
     }
 
     /// Keeps this partition's tests. A name alone decides, so that adding a criterion moves no other.
+    /// The links of a chain go by its first, since each part would otherwise replay the others' links.
     pub fn take(&self, tests: &mut Vec<Test>, commit: Option<String>) -> Self {
         let is_own = |test: &Test| {
-            u64::from_str_radix(&digest(&test.name)[..15], 16).is_ok_and(|hash| hash % self.count + 1 == self.index)
+            u64::from_str_radix(&digest(test.name_of_chain())[..15], 16)
+                .is_ok_and(|hash| hash % self.count + 1 == self.index)
         };
         let specs = tests.chunk_by(|a, b| a.spec.path == b.spec.path).map(|own| {
             let settings = serde_json::to_string(&own[0].spec.settings.written).unwrap_or_default();

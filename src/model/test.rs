@@ -18,6 +18,8 @@ pub struct Test {
     pub command: Option<super::Script>,
     /// The outcome, where it is known without running anything.
     pub settled: Option<Outcome>,
+    /// Whether the `pending` links before it in its chain are run.
+    pub wakes_pending: bool,
 }
 
 impl Test {
@@ -33,6 +35,21 @@ impl Test {
 
     pub fn case(&self) -> Option<&Case> {
         self.criterion.cases.get(self.case?)
+    }
+
+    /// The test itself, or one for each of its cases.
+    pub fn with_cases(self) -> Vec<Self> {
+        let row = |(index, case): (usize, &Case)| Self {
+            name: format!("{}[{}]", self.name, case.name),
+            id: format!("{}[{}]", self.id, case.name),
+            case: Some(index),
+            ..self.clone()
+        };
+        if self.criterion.cases.is_empty() {
+            vec![self]
+        } else {
+            self.criterion.cases.iter().enumerate().map(row).collect()
+        }
     }
 
     pub fn check_name(&self) -> &str {

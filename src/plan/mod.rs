@@ -17,9 +17,7 @@ pub use snapshot::{Snapshots, golden_files};
 pub use survey::Survey;
 
 use crate::model::text::{count, nearest};
-use crate::model::{
-    Case, Check, Criterion, Error, Fault, Fence, Outcome, Result, Spec, Status, Test, id_key, split_path,
-};
+use crate::model::{Check, Criterion, Error, Fault, Fence, Outcome, Result, Spec, Status, Test, id_key, split_path};
 use crate::project::{Chosen, Project, Selection, Wanted};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -154,6 +152,7 @@ pub fn test(project: &Project, spec: &Arc<Spec>, criterion: &Arc<Criterion>) -> 
         case: None,
         command: None,
         settled: None,
+        wakes_pending: false,
     }
 }
 
@@ -185,34 +184,8 @@ pub fn tests_of(project: &Project, spec: &Arc<Spec>, wakes_pending: bool) -> Vec
 }
 
 pub fn tests_for(project: &Project, spec: &Arc<Spec>, criterion: &Arc<Criterion>, wakes_pending: bool) -> Vec<Test> {
-    with_cases(Test { settled: set_aside(criterion, wakes_pending), ..test(project, spec, criterion) })
-}
-
-/// The test itself, or one for each of its cases.
-fn with_cases(test: Test) -> Vec<Test> {
-    let row = |(index, case): (usize, &Case)| Test {
-        name: format!("{}[{}]", test.name, case.name),
-        id: format!("{}[{}]", test.id, case.name),
-        case: Some(index),
-        ..test.clone()
-    };
-    if test.criterion.cases.is_empty() {
-        vec![test]
-    } else {
-        test.criterion.cases.iter().enumerate().map(row).collect()
-    }
-}
-
-/// The outcome of a criterion that is not to run.
-fn set_aside(criterion: &Criterion, wakes_pending: bool) -> Option<Outcome> {
-    let systems = &criterion.options.systems;
-    match criterion.pending() {
-        _ if !systems.is_empty() && !systems.iter().any(|system| system == std::env::consts::OS) => {
-            Some(Outcome::new(Status::Skipped, format!("only on {}", systems.join(" and "))))
-        }
-        Some(reason) if !wakes_pending => Some(Outcome::new(Status::Pending, reason)),
-        _ => None,
-    }
+    Test { settled: spec.set_aside(criterion, wakes_pending), wakes_pending, ..test(project, spec, criterion) }
+        .with_cases()
 }
 
 /// Gives each judge the status that the ledger holds for it, and each built-in check its command.

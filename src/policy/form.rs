@@ -24,6 +24,12 @@ pub struct CriterionForm {
     pub supports: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<BTreeMap<String, String>>,
+    /// A digest of what the earlier links of its chain do.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub earlier: String,
+    /// A later link runs before its teardowns or its trap.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub defers_ending: bool,
     #[serde(skip)]
     pub line: usize,
 }
@@ -64,6 +70,8 @@ impl CriterionForm {
             covers: criterion.shift.recorded(&criterion.covers).map(name_of).collect(),
             supports: criterion.supports.iter().map(|each| support(each)).collect(),
             cases: criterion.cases.iter().map(|case| case.variables.iter().cloned().collect()).collect(),
+            earlier: criterion.link.as_ref().map(|link| link.history.clone()).unwrap_or_default(),
+            defers_ending: criterion.link.as_ref().is_some_and(|link| link.defers_ending),
             line: criterion.line(),
             ..Self::default()
         };

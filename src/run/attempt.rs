@@ -1,5 +1,6 @@
 //! One try at one criterion, from its fresh folder to its outcome.
 
+use super::artifacts::Collector;
 use super::checks;
 use super::context::AttemptContext;
 use super::resources::{Prepared, Resources};
@@ -30,9 +31,21 @@ pub fn run(
     }
     let mut outcome = Outcome::of(faults);
     outcome.stand_on(std::mem::take(&mut super::once::locked(&suites.found)));
-    let is_red = outcome.status.is_red();
+    let collected = std::mem::take(&mut context.artifacts);
+    conclude(test, outcome, collected, &mut context, resources)
+}
+
+/// Gives an outcome its doubts and its artifacts, and takes the secrets out of it.
+pub fn conclude(
+    test: &Test,
+    mut outcome: Outcome,
+    collected: Collector,
+    context: &mut AttemptContext,
+    resources: &Resources,
+) -> Outcome {
+    let (is_red, doubts) = (outcome.status.is_red(), context.take_doubts());
     if !is_red {
-        outcome.doubts = context.take_doubts();
+        outcome.doubts = doubts;
         outcome.doubts.extend(crate::policy::doubt_of(&test.criterion));
         outcome.doubts.retain(|doubt| !test.criterion.options.allowed_doubts.contains(&doubt.code));
     }
@@ -40,7 +53,6 @@ pub fn run(
         context.secrets.add_all(&resources.options.environment);
         context.secrets.mask_outcome(&mut outcome);
     }
-    let collected = std::mem::take(&mut context.artifacts);
     resources.artifacts.keep(collected, test, &context.secrets, &resources.options, &mut outcome);
     if is_red && resources.options.keep && !resources.options.cancel.is_set() {
         context.scratch.keep();
@@ -66,8 +78,10 @@ fn check(
     let shared_services = shared.join(test, prepared, resources, context)?;
     let supports: Vec<Arc<Support>> =
         criterion.supports.iter().filter(|support| !support.is_shared()).cloned().collect();
-    set_variables(test, &supports, context)?;
-    lay_out_files(test, &supports, context)?;
+    reserve_ports(test, &supports, context)?;
+    set_stated(test, &criterion.options.env, context);
+    lay_out_files(test, criterion.options.copy.as_deref(), &supports, context)?;
+    enter_place(test, context)?;
     watch_artifacts(test, context);
     context.restart_clock(criterion.options.timeout());
 
@@ -81,13 +95,14 @@ fn check(
     let mut faults = checked.unwrap_or_else(|fault| vec![*fault]);
     running.leave_shell(&mut faults);
     running.close(context, &mut faults);
+    running.note_leftovers(test, resources);
     if job.is_some_and(|job| job.exports.is_some()) {
         exports::learn_secrets(context);
     }
     Ok(faults)
 }
 
-fn watch_artifacts(test: &Test, context: &mut AttemptContext) {
+pub fn watch_artifacts(test: &Test, context: &mut AttemptContext) {
     for written in &test.criterion.options.artifacts {
         let glob = context.fill(written.trim_end_matches('\n'));
         // An empty glob would stand for every file.
@@ -97,7 +112,7 @@ fn watch_artifacts(test: &Test, context: &mut AttemptContext) {
     }
 }
 
-fn set_variables(test: &Test, supports: &[Arc<Support>], context: &mut AttemptContext) -> Step<()> {
+pub fn reserve_ports(test: &Test, supports: &[Arc<Support>], context: &mut AttemptContext) -> Step<()> {
     let criterion = &test.criterion;
     for service in supports.iter().filter(|support| support.role == Role::Service) {
         let port = context.reserve_port()?;
@@ -113,18 +128,26 @@ fn set_variables(test: &Test, supports: &[Arc<Support>], context: &mut AttemptCo
         let port = context.reserve_port()?;
         context.set("PORT", port);
     }
-    let row = test.case().map(|case| case.variables.as_slice()).unwrap_or_default();
-    row.iter().for_each(|(name, value)| context.set(name, value));
-    for (name, value) in criterion.options.env.iter().filter(|(name, _)| !row.iter().any(|(column, _)| column == name))
-    {
-        context.set(name, context.fill(value));
-    }
     Ok(())
 }
 
-fn lay_out_files(test: &Test, supports: &[Arc<Support>], context: &mut AttemptContext) -> Step<()> {
+/// Sets the variables of the test's case, and then those of `env`.
+pub fn set_stated(test: &Test, env: &[(String, String)], context: &mut AttemptContext) {
+    let row = test.case().map(|case| case.variables.as_slice()).unwrap_or_default();
+    row.iter().for_each(|(name, value)| context.set(name, value));
+    for (name, value) in env.iter().filter(|(name, _)| !row.iter().any(|(column, _)| column == name)) {
+        context.set(name, context.fill(value));
+    }
+}
+
+pub fn lay_out_files(
+    test: &Test,
+    copy: Option<&str>,
+    supports: &[Arc<Support>],
+    context: &mut AttemptContext,
+) -> Step<()> {
     let (criterion, temporary) = (&test.criterion, context.temporary_folder());
-    if let Some(written) = criterion.options.copy.as_deref() {
+    if let Some(written) = copy {
         let source = test.root.join(context.fill(written));
         if context.fill(written).is_empty() || !tidy(&source).starts_with(&test.root) {
             let message = format!("`{written}` names no folder of the project once its variables are filled in");
@@ -134,10 +157,13 @@ fn lay_out_files(test: &Test, supports: &[Arc<Support>], context: &mut AttemptCo
             .map_err(cannot("copy", &source))
             .map_err(|fault| fault.at(criterion.line_of("copy")))?;
     }
-    supports.iter().try_for_each(|support| context.write_fixture(support, &temporary))?;
-    if criterion.is_sandboxed() {
-        context.enter_folder(&temporary);
-    }
+    supports.iter().try_for_each(|support| context.write_fixture(support, &temporary))
+}
+
+/// Goes where the keys `sandbox` and `cwd` say.
+pub fn enter_place(test: &Test, context: &mut AttemptContext) -> Step<()> {
+    let (criterion, temporary) = (&test.criterion, context.temporary_folder());
+    context.enter_folder(if criterion.is_sandboxed() { &temporary } else { &test.root });
     if let Some(cwd) = criterion.options.cwd.as_deref() {
         context.enter_folder(Path::new(&context.fill(cwd)));
         if !context.shell.folder.is_dir() {

@@ -5,7 +5,7 @@ use super::nesting;
 use super::once::locked;
 use super::resources::{Prepared, Resources};
 use super::secrets::Secrets;
-use super::shell::{Launcher, ShellContext};
+use super::shell::{Launcher, News, ShellContext};
 use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
@@ -31,6 +31,8 @@ pub struct AttemptContext {
     /// The temporary folder.
     pub scratch: Scratch,
     pub artifacts: Collector,
+    /// What a chain's shell, which runs already, does not know yet.
+    pub news: News,
     /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
     own_folder: OnceLock<Option<Scratch>>,
     ports: Vec<Port>,
@@ -62,6 +64,7 @@ impl AttemptContext {
             run_started: resources.started,
             scratch,
             artifacts: Collector::default(),
+            news: News::default(),
             own_folder: OnceLock::new(),
             ports: Vec::new(),
             doubts: Mutex::default(),
@@ -114,6 +117,7 @@ impl AttemptContext {
     pub fn export(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.secrets.add(name, &value.as_ref().to_string_lossy());
         self.shell.environment.set(name, value);
+        self.news.names.push(name.to_owned());
     }
 
     /// Notes a reason to distrust a pass. It is dropped if the criterion fails, or allows it.
@@ -154,6 +158,7 @@ impl AttemptContext {
     pub fn enter_folder(&mut self, folder: &Path) {
         self.shell.folder = tidy(&self.shell.folder.join(folder));
         self.shell.environment.set("PWD", &self.shell.folder);
+        self.news.has_moved = true;
     }
 
     pub fn reserve_port(&mut self) -> Step<String> {

@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod attempt;
+mod chain;
 mod checks;
 mod context;
 mod doubts;
@@ -16,6 +17,7 @@ mod runner;
 mod schedule;
 mod secrets;
 mod shell;
+mod skip;
 mod step;
 mod suites;
 mod supports;

@@ -14,6 +14,8 @@ pub struct Resources {
     pub temporary: PathBuf,
     pub launcher: Arc<Launcher>,
     pub artifacts: super::artifacts::Keeper,
+    /// What a reader should know, though it changes no result.
+    pub notes: std::sync::Mutex<std::collections::BTreeSet<String>>,
 }
 
 /// The environment that a spec's criteria start from, and the bash that runs them.

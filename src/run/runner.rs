@@ -1,5 +1,6 @@
 //! One test to its outcome: its preparation, its locks and its attempts.
 
+use super::chain::{self, ChainRun, Progress, Turns};
 use super::options::Options;
 use super::prepare::Preparations;
 use super::resources::{Prepared, Resources};
@@ -7,11 +8,11 @@ use super::secrets::Secrets;
 use super::step::Step;
 use super::suites::{SuiteAccess, Suites};
 use super::supports::shared::Shared;
-use super::{artifacts, attempt, nesting};
+use super::{artifacts, attempt, nesting, skip};
 use crate::model::{Cause, Fault, Outcome, Status, Suite, SuiteTest, Test};
 use crate::sys::{Environment, Lock};
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 const LOCK_WAIT: Duration = Duration::from_secs(3600);
@@ -22,6 +23,7 @@ pub struct Runner {
     shared: Shared,
     preparations: Preparations,
     suites: Suites,
+    turns: OnceLock<Turns>,
 }
 
 impl Runner {
@@ -32,8 +34,15 @@ impl Runner {
             temporary: crate::sys::files::temporary_folder(),
             launcher: Arc::default(),
             artifacts: artifacts::Keeper::default(),
+            notes: Default::default(),
         };
-        Self { resources, shared: Shared::default(), preparations: Preparations::default(), suites: Suites::default() }
+        Self {
+            resources,
+            shared: Shared::default(),
+            preparations: Preparations::default(),
+            suites: Suites::default(),
+            turns: OnceLock::new(),
+        }
     }
 
     pub(super) fn options(&self) -> &Options {
@@ -50,6 +59,26 @@ impl Runner {
         if self.options().narrows_suites && !tests.iter().any(Test::measures_coverage) {
             self.suites.narrow_to(tests);
         }
+    }
+
+    /// Says which tests `run` is about to be asked for, so that the links of a chain can share one run of it.
+    pub fn expect_links(&self, tests: &[Test]) {
+        let chains = chain::groups(tests).into_iter().filter(|group| group.len() > 1);
+        self.turns.get_or_init(|| Turns::new(chains.map(|group| group.iter().map(|at| tests[*at].clone()).collect())));
+    }
+
+    /// The outcome of a test that `skip-unless` skips, for a front end that has to know before it runs any.
+    pub fn skipped(&self, test: &Test) -> Option<Outcome> {
+        let ask = |test: &Test| {
+            test.criterion.options.skip_unless.as_ref()?;
+            let outcome = skip::unmet(test, &*self.prepare(test, &|_| {}).ok()?, &self.resources)?;
+            (outcome.status == Status::Skipped).then_some(outcome)
+        };
+        ask(test).or_else(|| {
+            let first = test.spec.earlier_links(&test.criterion).next()?;
+            first.options.skip_unless.as_ref()?;
+            Some(ask(test.links().first()?)?.passed_on_from(first))
+        })
     }
 
     /// Has each suite that these tests need run to its end, for a front end that cannot order its tests.
@@ -72,9 +101,9 @@ impl Runner {
         run.fault().map_or_else(|| Ok(run.tests.clone()), |fault| Err(fault.into()))
     }
 
-    /// What a reader should know of the suites that ran: the failing tests that no criterion selected.
+    /// What a reader should know of the run, such as the failing tests of a suite that no criterion selected.
     pub fn notes(&self) -> Vec<String> {
-        self.suites.notes()
+        self.suites.notes().into_iter().chain(super::once::locked(&self.resources.notes).clone()).collect()
     }
 
     fn access<'a>(&'a self, prepared: &'a Prepared, retries: u64) -> SuiteAccess<'a> {
@@ -92,22 +121,69 @@ impl Runner {
             (None, Some(judge)) => {
                 return Outcome::new(Status::Manual, format!("it needs {}", judge.awaited()));
             }
+            _ if test.chain().is_some() => return self.run_link(test),
             _ => {}
         }
         let ready = self.prepare(test, &|_| {}).and_then(|prepared| Ok((prepared, self.lock(test)?)));
         let started = Instant::now();
-        let mut outcome = match &ready {
+        let outcome = match &ready {
             _ if self.options().cancel.is_set() => return Outcome::not_run("the run was stopped"),
-            Ok((prepared, _locks)) => self.with_retries(test, prepared),
-            Err(fault) => Outcome::of(vec![Fault { shared: true, ..*fault.clone() }]),
+            Ok((prepared, _locks)) => {
+                skip::unmet(test, prepared, &self.resources).unwrap_or_else(|| self.with_retries(test, prepared))
+            }
+            Err(fault) => self.unready(fault),
         };
-        if ready.is_err() {
-            Secrets::inherited(&self.options().environment).mask_outcome(&mut outcome);
+        Outcome { duration: started.elapsed(), ..self.unless_stopped(outcome) }
+    }
+
+    fn unready(&self, fault: &Fault) -> Outcome {
+        let mut outcome = Outcome::of(vec![Fault { shared: true, ..fault.clone() }]);
+        Secrets::inherited(&self.options().environment).mask_outcome(&mut outcome);
+        outcome
+    }
+
+    fn unless_stopped(&self, outcome: Outcome) -> Outcome {
+        let was_interrupted = outcome.faults.iter().any(|fault| fault.cause == Cause::Interrupted);
+        if self.options().cancel.is_set() && was_interrupted {
+            Outcome::not_run("the run was stopped")
+        } else {
+            outcome
         }
-        if self.options().cancel.is_set() && outcome.faults.iter().any(|fault| fault.cause == Cause::Interrupted) {
-            outcome = Outcome::not_run("the run was stopped");
-        }
-        Outcome { duration: started.elapsed(), ..outcome }
+    }
+
+    fn run_link(&self, test: &Test) -> Outcome {
+        let run = |chosen: &[Test]| {
+            let mut outcomes = vec![Outcome::of(vec![Cause::NotReached.into()]); chosen.len()];
+            self.run_chain(&chosen.iter().collect::<Vec<_>>(), &mut |progress| {
+                if let Progress::Finished(place, outcome) = progress {
+                    outcomes[place] = *outcome;
+                }
+            });
+            outcomes
+        };
+        let expected = self.turns.get().and_then(|turns| turns.outcome_of(test, &run));
+        expected.unwrap_or_else(|| run(std::slice::from_ref(test)).remove(0))
+    }
+
+    /// Runs these links of one chain, which are in order.
+    pub(super) fn run_chain(&self, chosen: &[&Test], tell: &mut dyn FnMut(Progress)) {
+        let links = chosen.last().map(|last| last.links()).unwrap_or_default();
+        let Some(first) = links.first() else { return };
+        let ready = self.prepare(first, &|_| {}).and_then(|prepared| Ok((prepared, self.lock(first)?)));
+        let for_all = match &ready {
+            _ if self.options().cancel.is_set() => Outcome::not_run("the run was stopped"),
+            Ok((prepared, _locks)) => {
+                let mut tell = |progress| match progress {
+                    Progress::Finished(at, outcome) => {
+                        tell(Progress::Finished(at, self.unless_stopped(*outcome).into()))
+                    }
+                    started => tell(started),
+                };
+                return ChainRun::new(links, chosen, &self.shared, &self.access(prepared, 0), &mut tell).run();
+            }
+            Err(fault) => self.unless_stopped(self.unready(fault)),
+        };
+        (0..chosen.len()).for_each(|place| tell(Progress::Finished(place, for_all.clone().into())));
     }
 
     /// The environment that a test starts from, once its project is built; none if that fails.
@@ -159,13 +235,14 @@ impl Runner {
     pub fn close(&self, tests: &[Test], outcomes: &mut [Outcome]) {
         for late in self.shared.close() {
             let has_used = |test: &Test| {
+                let links = test.spec.earlier_links(&test.criterion).chain([&test.criterion]);
                 test.settled.is_none()
-                    && test.criterion.supports.iter().any(|support| Arc::ptr_eq(support, &late.support))
+                    && links.flat_map(|link| &link.supports).any(|support| Arc::ptr_eq(support, &late.support))
             };
             for (_, outcome) in tests
                 .iter()
                 .zip(outcomes.iter_mut())
-                .filter(|(test, outcome)| has_used(test) && !outcome.not_run && outcome.status != Status::Manual)
+                .filter(|(test, outcome)| has_used(test) && !matches!(outcome.status, Status::Skipped | Status::Manual))
             {
                 let faults = outcome.faults.drain(..).chain([late.fault.clone()]).collect();
                 let Outcome { duration, kept, tests, artifacts, artifact_notes, .. } = std::mem::take(outcome);

@@ -1,10 +1,12 @@
 //! Runs many tests at once.
 
+use super::chain::{self, Progress};
 use super::once::locked;
 use super::queue::Queue;
 use super::runner::Runner;
 use super::suites::uses_suites;
 use crate::model::{Check, Event, Outcome, Test};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, PoisonError};
@@ -28,20 +30,29 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
     runner.expect(tests);
     let outcomes = Mutex::new(vec![Outcome::default(); tests.len()]);
     let has_failed = AtomicBool::new(false);
+    // The queue holds the first test of each group.
+    let groups: BTreeMap<usize, Vec<usize>> = chain::groups(tests).into_iter().map(|group| (group[0], group)).collect();
+    let finish = |index: usize, outcome: Outcome| {
+        has_failed.fetch_or(outcome.status.is_red(), Ordering::Relaxed);
+        tell(Event::Finished(index, &outcome));
+        locked(&outcomes)[index] = outcome;
+    };
     let work = |queue: &Queue<'_>| {
         while let Some(index) = queue.take() {
-            let test = &tests[index];
-            let outcome = if runner.options().fail_fast && has_failed.load(Ordering::Relaxed) && test.settled.is_none()
-            {
-                Outcome::not_run("an earlier criterion failed")
+            let (test, group) = (&tests[index], &groups[&index]);
+            if runner.options().fail_fast && has_failed.load(Ordering::Relaxed) && test.settled.is_none() {
+                group.iter().for_each(|index| finish(*index, Outcome::not_run("an earlier criterion failed")));
+            } else if group.len() > 1 {
+                let links: Vec<&Test> = group.iter().map(|index| &tests[*index]).collect();
+                runner.run_chain(&links, &mut |progress| match progress {
+                    Progress::Started(place) => tell(Event::Started(group[place])),
+                    Progress::Finished(place, outcome) => finish(group[place], *outcome),
+                });
             } else {
                 tell(Event::Started(index));
-                runner.run(test)
-            };
-            has_failed.fetch_or(outcome.status.is_red(), Ordering::Relaxed);
+                finish(index, runner.run(test));
+            }
             queue.finish(index);
-            tell(Event::Finished(index, &outcome));
-            locked(&outcomes)[index] = outcome;
         }
     };
     let descriptors = crate::sys::descriptor_limit();
@@ -49,7 +60,8 @@ pub fn run_all(runner: &Runner, tests: &[Test], observe: &mut (dyn FnMut(Event<'
     // A built-in check that reads a report comes after the commands and suites that may write it.
     let reads_report =
         |test: &Test| matches!(test.criterion.check, Check::Builtin(_)) && test.command.is_none() && !uses_suites(test);
-    let (last, first): (Vec<usize>, Vec<usize>) = (0..tests.len()).partition(|index| reads_report(&tests[*index]));
+    let (last, first): (Vec<usize>, Vec<usize>) =
+        groups.keys().copied().partition(|index| reads_report(&tests[*index]));
     let has_suites = tests.iter().any(|test| test.settled.is_none() && uses_suites(test));
     for places in [first, last] {
         let threads = runner.options().jobs.min(places.len()).min(room);

@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
+/// How long a background process may outlive its parent without being mentioned.
+const LAST_MOMENT: Duration = Duration::from_millis(25);
 /// How often a wait looks at what the system cannot wake it for.
 const GLANCE: Duration = Duration::from_millis(2);
 
@@ -261,6 +263,19 @@ impl Process {
         for stream in &mut self.streams {
             stream.drain();
         }
+    }
+
+    /// The names of the programs that still run in the group of a process that has ended.
+    pub fn leftovers(&mut self) -> Vec<String> {
+        let may_have_any =
+            !self.is_ended && self.status().is_some() && rustix::process::test_kill_process_group(self.group).is_ok();
+        // One that was just told to end, or the reader of a process substitution, is on its way out.
+        if !may_have_any || self.await_end(&HashSet::new(), LAST_MOMENT) {
+            return Vec::new();
+        }
+        let members = table::running().into_iter().filter(|each| each.group == self.group.as_raw_pid());
+        let names: std::collections::BTreeSet<String> = members.filter_map(|each| table::name_of(each.pid)).collect();
+        names.into_iter().collect()
     }
 
     /// Sends TERM, waits a short while, and sends KILL. It says whether TERM was enough.

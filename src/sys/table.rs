@@ -36,6 +36,16 @@ pub fn running() -> Vec<Entry> {
     }
 }
 
+/// The name of a process's program.
+pub fn name_of(pid: i32) -> Option<String> {
+    let name = if cfg!(target_os = "linux") {
+        std::fs::read_to_string(format!("/proc/{pid}/comm")).ok()?
+    } else {
+        duct::cmd("/bin/ps", ["-o", "ucomm=", "-p", &pid.to_string()]).stdin_null().stderr_null().read().ok()?
+    };
+    Some(name.trim().to_owned())
+}
+
 /// The members of the group, those that `known` names or whose environment holds `mark`, and all below them.
 pub fn family(group: i32, known: &HashSet<i32>, mark: Option<&[u8]>) -> HashSet<i32> {
     let all = running();

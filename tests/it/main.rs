@@ -8,6 +8,8 @@ mod artifacts;
 mod attest;
 mod base_tests;
 mod cases;
+mod chain_runs;
+mod chains;
 mod checks;
 mod child;
 mod cli;

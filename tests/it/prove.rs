@@ -173,3 +173,10 @@ fn a_signal_leaves_nothing_behind() {
         assert_untouched(&project, &before);
     }
 }
+
+#[test]
+fn a_link_is_tried_after_the_links_before_it() {
+    let after_shop = |check: &str| shop(&(sh("total=$(shop) || true") + &sh_with("continues", check)));
+    assert_eq!(proofs(&after_shop("test \"$total\" = 108"), &["--program", "shop", "a.md::REQ-1#2"]), "proven");
+    assert_eq!(proofs(&after_shop("test -f a.md"), &["--program", "shop", "a.md::REQ-1#2"]), "vacuous");
+}

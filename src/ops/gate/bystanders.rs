@@ -34,7 +34,8 @@ pub fn affected(others: &[Chosen], history: &History, since: &Since) -> Result<V
     tests.retain(|test| {
         let inputs = &test.criterion.options.inputs;
         let by_product = !changed.is_empty() && (inputs.is_empty() || inputs.iter().any(may_have_changed));
-        by_product || specs.iter().any(|path| names(&test.criterion, path))
+        let links = || test.spec.earlier_links(&test.criterion).chain([&test.criterion]);
+        by_product || specs.iter().any(|path| links().any(|link| names(link, path)))
     });
     plan::settle_for_gate(&mut tests, history, Some(&since.changed));
     tests.retain(|test| {

@@ -58,6 +58,7 @@ pub fn try_on(trials: &mut Trials<'_>, base: &Base) -> Result<()> {
         let evidence = trials.evidence.entry(index).or_default();
         match outcome.status {
             Status::Passed => evidence.passed.push(format!("{label}, before the work")),
+            Status::Skipped => evidence.unclear = Some(format!("it is skipped {label}: {}", outcome.message)),
             // A base that does not build says nothing about any one criterion.
             _ if outcome.faults.first().is_some_and(|fault| fault.shared && fault.line.is_none()) => {
                 evidence.unclear = Some(format!("it cannot run {label}: {}", outcome.message));

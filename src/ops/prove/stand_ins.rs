@@ -26,11 +26,14 @@ pub fn try_each(trials: &mut Trials<'_>, programs: &[String], needs_build: bool)
             let (test, evidence) = (&trials.tests[index], trials.evidence.entry(index).or_default());
             let shares_call = test.criterion.supports.iter().any(|support| support.is_shared())
                 && callers.contains(&format!("{}::shared", test.spec.path));
-            let has_called = shares_call || callers.contains(&test.name_in_root());
+            // The earlier links of a chain count as setups.
+            let was_called_before = || test.links().iter().any(|link| callers.contains(&link.name_in_root()));
+            let has_called = shares_call || callers.contains(&test.name_in_root()) || was_called_before();
             // The stand-in that fails stops a criterion early, and may hide that the rest of it cannot run.
             evidence.has_run |= outcome.status == Status::Passed || (outcome.status == Status::Failed && status == 0);
             match outcome.status {
                 _ if !has_called => {}
+                Status::Skipped => {}
                 Status::Passed if status == 0 && test.criterion.level() == Level::Pitfall => {}
                 Status::Passed => evidence.passed.push(label.clone()),
                 _ => evidence.failed.push(label.clone()),

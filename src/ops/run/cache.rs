@@ -161,7 +161,9 @@ impl<'a> Look<'a> {
             |text: &str, environment: &Environment| substitute(text, |name| environment.text(name).map(str::to_owned));
         let row = test.case().map(|case| case.variables.as_slice()).unwrap_or_default();
         row.iter().for_each(|(name, value)| environment.set(name, value));
-        for (name, value) in &criterion.options.env {
+        // The earlier links of its chain count as its setups.
+        let links: Vec<_> = test.spec.earlier_links(criterion).chain([criterion]).collect();
+        for (name, value) in links.iter().flat_map(|link| &link.options.env) {
             if !row.iter().any(|(column, _)| column == name) {
                 environment.set(name, fill(value, &environment));
             }
@@ -170,24 +172,26 @@ impl<'a> Look<'a> {
             let from_root = |glob: &str| fill(&glob.replace("${SPECRUN_ROOT}", "."), &environment);
             globs.iter().map(|glob| self.matches(&from_root(glob))).collect()
         };
-        let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(criterion.options.copy.as_slice()));
+        let copies: Vec<String> = links.iter().filter_map(|link| link.options.copy.clone()).collect();
+        let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(&copies));
         let suites = if uses_suites(test) { suites_of(settings, &test.root) } else { Vec::new() };
         let suite_files = files_of(&suites.iter().flat_map(file_globs).collect::<Vec<_>>());
         // Inputs that match no file would never change.
         inputs.iter().flatten().next().filter(|_| crate::plan::missing_input(test).is_none())?;
 
         let mut texts: Vec<&str> =
-            criterion.check.scripts().into_iter().chain(&test.command).map(|own| &*own.text).collect();
+            links.iter().flat_map(|link| link.check.scripts()).chain(&test.command).map(|own| &*own.text).collect();
         for suite in &suites {
             texts.extend(suite.run.as_deref().into_iter().chain(suite.runner.map(TestRunner::name)));
             texts.extend(suite.cwd.iter().chain(suite.env.iter().map(|(_, value)| value)).map(String::as_str));
         }
-        if let Check::Program(interpreter, source) = &criterion.check {
+        for link in &links {
+            let Check::Program(interpreter, source) = &link.check else { continue };
             let default = if interpreter.language == "js" { "node" } else { "python3" };
             texts.extend([interpreter.command.as_deref().unwrap_or(default), &source.script.text]);
         }
-        let scripts =
-            criterion.check.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body));
+        let supports = || links.iter().flat_map(|link| &link.supports).map(|support| &support.body);
+        let scripts = links.iter().flat_map(|link| link.check.scripts()).chain(supports());
         let statements = scripts.flat_map(|script| shell::statements(&script.text).unwrap_or_default());
         if statements.flat_map(|statement| statement.calls).any(|call| expanded(&call.name, &environment).contains('$'))
         {
@@ -195,19 +199,25 @@ impl<'a> Look<'a> {
         }
         // A check that only reads files costs no more than its key, and may read others than its inputs.
         texts.first()?;
-        texts.extend(criterion.supports.iter().map(|support| support.body.text.as_str()));
+        texts.extend(supports().map(|body| body.text.as_str()));
         texts.extend(settings.options.programs.iter().map(String::as_str).chain([settings.shell()]));
         let names: BTreeSet<&str> = texts.iter().flat_map(|text| names_in(text)).collect();
         let variables: BTreeMap<_, _> = (self.inherited.iter())
             .map(|(name, value)| (name.to_string_lossy(), digest(value.as_encoded_bytes())))
             .filter(|(name, _)| names.contains(&**name) || PERVASIVE.iter().any(|start| name.starts_with(start)))
             .collect();
-        let words: Vec<String> = texts.iter().flat_map(|text| words_of(text, &environment)).collect();
+        let mut words: Vec<String> = texts.iter().flat_map(|text| words_of(text, &environment)).collect();
+        let earlier = &links[..links.len() - 1];
+        // An earlier link may have run in another folder.
+        let folders = earlier.iter().filter_map(|link| link.options.cwd.as_deref()).chain(earlier.first().map(|_| ""));
+        words.splice(0..0, folders.map(|cwd| test.root.join(fill(cwd, &environment)).to_string_lossy().into_owned()));
         let folder = test.root.join(fill(criterion.options.cwd.as_deref().unwrap_or_default(), &environment));
         let programs = self.programs(&words.iter().map(String::as_str).collect::<Vec<_>>(), &folder, &environment)?;
         let form = (fingerprint(test), requirements_digest(test), self.surroundings(test));
         let inputs = [inputs, suite_files].concat();
-        Some(digest_of(&(form, inputs, copied, programs, variables)))
+        let key = digest_of(&(form, inputs, copied, programs, variables));
+        let is_left_out = |link: &&&Arc<_>| test.spec.set_aside(link, test.wakes_pending).is_some();
+        Some(earlier.iter().filter(is_left_out).fold(key, |key, link| digest_of(&(key, &link.id))))
     }
 }
 
@@ -234,8 +244,16 @@ impl Passes {
     /// Settles each test whose pass still holds. The build comes first, since it may change programs and inputs.
     pub fn reuse(project: &Arc<Project>, tests: &mut [Test], runner: &Runner, inherited: &Environment) -> Result<Self> {
         let known: BTreeMap<String, String> = cache::read(&project.root, FILE).unwrap_or_default();
+        // Whether a command's answer is still the same is known only by asking it.
+        let is_conditional = |test: &Test| {
+            let mut links = test.spec.earlier_links(&test.criterion).chain([&test.criterion]);
+            links.any(|link| link.options.skip_unless.is_some())
+        };
         let can_keep = |test: &Test| {
-            test.root == project.root && test.settled.is_none() && !test.criterion.options.inputs.is_empty()
+            test.root == project.root
+                && test.settled.is_none()
+                && !test.criterion.options.inputs.is_empty()
+                && !is_conditional(test)
         };
         let environments: Vec<_> = tests
             .iter()

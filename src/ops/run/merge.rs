@@ -215,6 +215,7 @@ fn test(json: &Value, spec: &Arc<Spec>, root: &Arc<Path>) -> Test {
         case: None,
         command: None,
         settled: None,
+        wakes_pending: false,
     }
 }
 

@@ -74,8 +74,8 @@ pub fn to_touched(tests: &mut Vec<Test>, projects: &[Arc<Project>], touched: &BT
         };
         let reads_more = inputs.is_empty()
             || crate::run::uses_suites(test)
-            || test.criterion.options.copy.is_some()
-            || !test.criterion.check.golden_files().is_empty();
+            || (test.spec.earlier_links(&test.criterion).chain([&test.criterion]))
+                .any(|link| link.options.copy.is_some() || !link.check.golden_files().is_empty());
         catalogs.any(|catalog| touched.contains(&catalog.location))
             || touched.iter().any(|file| is_input(file))
             || touches_all

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 mod cases;
+mod chains;
 pub mod named;
 mod reader;
 mod rules;

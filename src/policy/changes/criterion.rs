@@ -64,12 +64,14 @@ pub fn compare(old: &CriterionForm, new: &CriterionForm) -> Reasons {
     let mut filled = CriterionForm { check: new.check.clone(), text: new.text.clone(), ..old.clone() };
     filled.transcript.clone_from(&new.transcript);
     let is_free = |key: &str| {
-        !old.keys.contains_key(key) && !matches!(key, "level" | "layer" | "journey" | "weight" | "os" | "allow")
+        !old.keys.contains_key(key)
+            && !matches!(key, "level" | "layer" | "journey" | "weight" | "os" | "skip-unless" | "allow")
     };
     filled.keys.extend(new.keys.clone().into_iter().filter(|(key, _)| is_free(key)));
     if old.supports.iter().all(|support| new.supports.contains(support)) {
         filled.supports.clone_from(&new.supports);
     }
+    (filled.earlier, filled.defers_ending) = (new.earlier.clone(), new.defers_ending);
     if old.cases.is_empty() {
         filled.cases.clone_from(&new.cases);
     }
@@ -99,6 +101,12 @@ fn compare_parts(old: &CriterionForm, new: &CriterionForm) -> Reasons {
         "it covers other ids",
     );
     note((old.supports != new.supports).then_some(Class::Changed), "a setup, teardown, service or fixture changed");
+    note((old.earlier != new.earlier).then_some(Class::Changed), "what runs before it in its chain changed");
+    // A failure of a teardown goes to the last link, which may be one that counts for less.
+    note(
+        (new.defers_ending && !old.defers_ending).then_some(Class::Changed),
+        "another criterion now runs before its teardown or its trap",
+    );
     note(checks::transcript::compare(old, new), "its transcript changed");
     let rows = if old.cases.is_empty() == new.cases.is_empty() {
         by_inclusion(&old.cases, &new.cases)
@@ -139,7 +147,7 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
         "pipefail" if new.is_some() => Class::Loosened,
         "retries" => reversed(edit.by_size(0.0)),
         "timeout" => reversed(edit.by_size(120_000.0)),
-        "os" if old.is_none() || new.is_none() => tighter_if(new.is_none()),
+        "os" | "skip-unless" if old.is_none() || new.is_none() => tighter_if(new.is_none()),
         "os" => edit.by_items()?,
         // A job may select its criteria by tag.
         "tags" => edit.by_items().filter(|class| *class != Class::Tightened).map(|_| Class::Changed)?,

@@ -255,3 +255,20 @@ fn ticking_a_box_under_a_requirement_is_no_change() {
         check([settings, &spec(" ")], [settings, &spec(mark)], SAME);
     }
 }
+
+#[test]
+fn the_earlier_links_of_a_chain_count_as_setups() {
+    let chain =
+        |links: &[&str]| links.iter().map(|keys| yaml(&format!("{{ continues: true, {keys} }}"))).collect::<String>();
+    let check = |old: &str, new: &str, expected| check(["", old], ["", new], expected);
+    let (a, b, c) = ("run: ./a", "run: ./b", "run: ./c");
+    check(&chain(&[a, c]), &chain(&[a, b, c]), "changed loosened");
+    check(&chain(&[a, b]), &chain(&[a, b, c]), "added loosened");
+    check(&chain(&[a, b, c]), &chain(&[b, a, c]), CHANGED);
+    check(&chain(&[a, b]), &chain(&["run: ./a, stdout: x", b]), TIGHTER);
+    check(&chain(&[a, b]), &(chain(&[a]) + &yaml(b)), CHANGED);
+    let teardown = "```sh teardown\n./end\n```\n\n".to_owned();
+    check(&(teardown.clone() + &chain(&[a, b])), &(teardown + &chain(&[a, b, c])), "changed loosened");
+    check(&yaml("{ run: ./a, skip-unless: ./b }"), &yaml(a), TIGHTER);
+    check(&yaml("{ run: ./a, skip-unless: ./b }"), &yaml("{ run: ./a, skip-unless: ./c }"), CHANGED);
+}

@@ -18,6 +18,7 @@ fn gate(blocks: &[&str], min_score: f64, attempts: &[usize]) -> Gate {
         case: None,
         command: None,
         settled: None,
+        wakes_pending: false,
     };
     let status = |test: &Test| Status::ALL.into_iter().find(|status| test.id.starts_with(status.name())).unwrap();
     let tests: &Vec<Test> = &spec.criteria.iter().map(test).collect();

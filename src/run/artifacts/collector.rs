@@ -23,6 +23,8 @@ pub enum Source {
 pub struct Collector {
     pub(super) inbox: Option<Inbox>,
     watches: Vec<Watch>,
+    /// What the inbox held when the last link of a chain ended.
+    handed_over: Option<Watch>,
     added: Mutex<Vec<(String, Source)>>,
 }
 
@@ -40,6 +42,25 @@ impl Collector {
         if self.watches.iter().all(|watch| watch.place != place) {
             self.watches.push(Watch::start(place));
         }
+    }
+
+    /// What one link of a chain has to keep. The inbox stays, since the chain's shell and services know its name.
+    pub fn hand_over(&mut self) -> Self {
+        let mut added = std::mem::take(&mut *locked(&self.added));
+        if let Some(inbox) = self.inbox.as_ref().filter(|inbox| !inbox.is_untouched() && !inbox.path().is_symlink()) {
+            let all = Place { folder: inbox.path().to_owned(), glob: "**".to_owned() };
+            let written: Vec<PathBuf> = self
+                .handed_over
+                .as_ref()
+                .map_or_else(|| all.matches().into_keys().collect(), |it| it.written().collect());
+            if !written.is_empty() {
+                let source =
+                    |file: PathBuf| (relative(&file, &all.folder), Source::File { folder: all.folder.clone(), file });
+                added.extend(written.into_iter().map(source));
+                self.handed_over = Some(Watch::start(all));
+            }
+        }
+        Self { watches: std::mem::take(&mut self.watches), added: Mutex::new(added), ..Self::default() }
     }
 
     /// Gives each artifact with its name, the most wanted first, and the inbox, which must last until they are read.

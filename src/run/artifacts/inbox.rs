@@ -25,7 +25,7 @@ impl Inbox {
         self.folder.path()
     }
 
-    fn is_untouched(&self) -> bool {
+    pub fn is_untouched(&self) -> bool {
         self.path().symlink_metadata().is_ok_and(|about| {
             about.modified().is_ok_and(|time| time == SystemTime::UNIX_EPOCH + LONG_AGO)
                 && about.permissions() == self.permissions

@@ -25,7 +25,9 @@ impl Golden {
         let (name, line) = (context.fill(written), criterion.line_of(&key));
         refuse_unfilled(written, &context.variables).map_err(|fault| fault.at(line))?;
         let role = Role::Fixture(tidy(Path::new(&name)).to_string_lossy().into_owned());
-        if let Some(fixture) = criterion.supports.iter().find(|support| support.role == role) {
+        let earlier = test.spec.earlier_links(criterion).flat_map(|link| &link.supports);
+        let is_it = |support: &&std::sync::Arc<crate::model::Support>| support.role == role;
+        if let Some(fixture) = criterion.supports.iter().find(is_it).or_else(|| earlier.filter(is_it).last()) {
             let (content, obstacle) = (Ok(fixture.body.text.clone().into_bytes()), Some("it is a fixture"));
             return Ok(Some(Self { stream, name, line, file: PathBuf::new(), content, obstacle }));
         }

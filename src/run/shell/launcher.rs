@@ -1,5 +1,6 @@
 //! Starts a criterion's shell in the quickest way that it cannot tell from a new bash.
 
+use super::chained::{self, News};
 use super::context::ShellContext;
 use super::direct::DirectCommand;
 use super::program::Program;
@@ -36,10 +37,62 @@ pub struct Shell {
     /// The direct command, where it was started with no bash.
     started: Option<(Process, ShellContext)>,
     next_unit: usize,
+    chain: Option<ChainState>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct ChainState {
+    /// Some link prints or exports functions.
+    shows_functions: bool,
+    /// The link before had a `stdin`.
+    had_stdin: bool,
+    /// Shell text has run since the shell last wrote down its folder and its exports.
+    has_run: bool,
 }
 
 fn word(path: &Path) -> String {
     quote(&path.to_string_lossy())
+}
+
+/// What a shell is to run for one criterion.
+struct Text<'a> {
+    setups: &'a [Script],
+    job: Option<&'a Job>,
+    direct: Option<&'a DirectCommand>,
+    shows_functions: bool,
+}
+
+impl Text<'_> {
+    fn add_to(
+        self,
+        program: &mut Program,
+        context: &ShellContext,
+        own_file: &dyn Fn(&str) -> PathBuf,
+        blame: &dyn Fn(usize, Fault) -> Fault,
+    ) -> Result<(), Box<Fault>> {
+        let Self { setups, job, direct, shows_functions } = self;
+        if !setups.is_empty() {
+            let usage = Usage { stops_at_failure: true, shows_functions, ..Usage::default() };
+            let pushed = program.push_setups(setups, usage, &word(&own_file("setup.log")), &word(&own_file("exports")));
+            pushed.map_err(|(place, error)| blame(place, context.unparsable(&setups[place], &error)))?;
+        }
+        if let Some(job) = job {
+            let usage = job.scripts.first().map(|(_, usage)| *usage).unwrap_or_default();
+            program.options(usage.stops_at_failure, !usage.no_pipefail);
+            job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
+            job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
+            if program.is_chained {
+                program.direct(chained::TRACE_AGAIN);
+            }
+            let direct = direct.map(|direct| [(direct.in_shell(), usage)]);
+            for (script, usage) in direct.as_ref().map_or(&job.scripts[..], |only| only) {
+                program
+                    .push(script, Usage { shows_functions, ..*usage })
+                    .map_err(|error| context.unparsable(script, &error))?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Launcher {
@@ -67,23 +120,8 @@ impl Launcher {
         let mut program = Program::default();
         let texts = job.into_iter().flat_map(|job| &job.scripts).map(|(script, _)| script);
         let shows_functions = setups.iter().chain(texts).any(|script| shows_functions(&script.text));
-        if !setups.is_empty() {
-            let usage = Usage { stops_at_failure: true, shows_functions, ..Usage::default() };
-            let pushed = program.push_setups(setups, usage, &word(&own_file("setup.log")), &word(&own_file("exports")));
-            pushed.map_err(|(place, error)| blame(place, context.unparsable(&setups[place], &error)))?;
-        }
-        if let Some(job) = job {
-            let usage = job.scripts.first().map(|(_, usage)| *usage).unwrap_or_default();
-            program.options(usage.stops_at_failure, !usage.no_pipefail);
-            job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
-            job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
-            let direct = shell.direct.as_ref().map(|direct| [(direct.in_shell(), usage)]);
-            for (script, usage) in direct.as_ref().map_or(&job.scripts[..], |only| only) {
-                program
-                    .push(script, Usage { shows_functions, ..*usage })
-                    .map_err(|error| context.unparsable(script, &error))?;
-            }
-        }
+        let text = Text { setups, job, direct: shell.direct.as_ref(), shows_functions };
+        text.add_to(&mut program, context, own_file, blame)?;
         if !program.units.is_empty() {
             let streams = job.map_or(Streams::Together, |job| job.streams);
             shell.session = Some(match self.0.fork(&program, context, streams) {
@@ -100,6 +138,66 @@ impl Launcher {
 }
 
 impl Shell {
+    /// It starts with the first link that needs it, and is always a new bash: what later links do is not looked at.
+    pub fn for_chain(shows_functions: bool) -> Self {
+        Self { chain: Some(ChainState { shows_functions, ..ChainState::default() }), ..Self::default() }
+    }
+
+    pub fn is_for_chain(&self) -> bool {
+        self.chain.is_some()
+    }
+
+    /// As `Launcher::launch`, for the next link of a chain.
+    pub fn go_on(
+        &mut self,
+        setups: &[Script],
+        job: Option<&Job>,
+        news: &News,
+        context: &ShellContext,
+        own_file: &dyn Fn(&str) -> PathBuf,
+        blame: &dyn Fn(usize, Fault) -> Fault,
+    ) -> Result<(), Box<Fault>> {
+        let (state, file) = (self.chain.unwrap_or_default(), || own_file("program"));
+        let (session, news) = match &mut self.session {
+            Some(session) => (session, news),
+            none => {
+                let session = none.insert(Session::start(chained::driver(), context.clone(), &file, Streams::Apart)?);
+                session.program().take_text();
+                (session, &News::default())
+            }
+        };
+        let streams = job.map_or(Streams::Together, |job| job.streams);
+        session.program().direct(&chained::opening(news, context, streams, state.had_stdin));
+        let text = Text { setups, job, direct: None, shows_functions: state.shows_functions };
+        text.add_to(session.program(), context, own_file, blame)?;
+        self.chain = Some(ChainState { had_stdin: job.is_some_and(|job| job.stdin.is_some()), has_run: true, ..state });
+        session.feed(context, &file)
+    }
+
+    /// Has a chain's shell write down its folder and its exports, as after a setup. It says whether they may be new.
+    pub fn note_state(
+        &mut self,
+        news: &News,
+        context: &ShellContext,
+        own_file: &dyn Fn(&str) -> PathBuf,
+    ) -> Result<bool, Box<Fault>> {
+        let (Some(session), Some(ChainState { has_run: has_run @ true, .. })) = (&mut self.session, &mut self.chain)
+        else {
+            return Ok(false);
+        };
+        *has_run = false;
+        session.program().direct(&chained::opening(news, context, Streams::Apart, false));
+        let file = word(&own_file("exports"));
+        session.program().direct(&format!("__specrun_exports={file}; __specrun_ask ready || builtin exit"));
+        session.feed(context, &|| own_file("program"))?;
+        session.await_ready().map(|()| true)
+    }
+
+    /// The programs that still run in the background, once the shell has ended.
+    pub fn leftovers(&mut self) -> Vec<String> {
+        self.session.as_mut().map(Session::leftovers).unwrap_or_default()
+    }
+
     pub fn run_next(&mut self, options: StepOptions, restart: Restart<'_>) -> StepResult {
         self.next_unit += 1;
         let mut result = match (self.started.take(), &mut self.session) {

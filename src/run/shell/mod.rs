@@ -3,6 +3,7 @@
 //! The shell waits after each statement until it is told to go on. So each status is judged here, output can be
 //! told apart by command, and other work can happen between two scripts that share the shell.
 
+mod chained;
 mod channel;
 mod context;
 mod direct;
@@ -15,6 +16,7 @@ mod session;
 mod step;
 mod warm;
 
+pub use chained::News;
 pub use context::ShellContext;
 pub use launcher::{Job, Launcher, Shell, run_alone};
 pub use plain::is_native;

@@ -5,6 +5,7 @@ use crate::model::Script;
 use crate::parse::shell::{self, Loss, Negation, Statement, SyntaxError, Usage, Watch};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -30,6 +31,8 @@ pub struct Program {
     pub watches: Vec<(usize, Watch)>,
     /// The longest pipeline so far.
     most_stages: usize,
+    /// The shell is a chain's, and has to outlive a failure that a link expects.
+    pub is_chained: bool,
 }
 
 /// Text to put before and after parts of a script. Of two wraps of one part, the earlier is the outer.
@@ -67,8 +70,8 @@ impl Program {
         self.direct(&format!("__specrun_arm {}e {}o pipefail", sign(stops_at_failure), sign(pipefail)));
     }
 
-    /// Adds the setups. Their output goes to `log` and their exports to `exports`, and the options that they set
-    /// do not outlast them. An error comes with its setup's place.
+    /// Adds the setups. Their output goes to `log` and their exports to `exports`, and what they change with `set`
+    /// does not outlast them. An error comes with its setup's place.
     pub fn push_setups(
         &mut self,
         setups: &[Script],
@@ -76,12 +79,12 @@ impl Program {
         log: &str,
         exports: &str,
     ) -> Result<(), (usize, SyntaxError)> {
-        self.direct(&format!("__specrun_options=$(set +o; shopt -p) __specrun_exports={exports}; exec 96>&1 97>&2"));
+        self.direct(&format!("__specrun_options=$(set +o) __specrun_exports={exports}; exec 96>&1 97>&2"));
         for (place, setup) in setups.iter().enumerate() {
             self.direct(&format!("exec >>{log} 2>&1"));
             self.options(true, true);
             self.push(setup, usage).map_err(|error| (place, error))?;
-            self.direct(r#"{ builtin eval "$__specrun_options" || :; } 2>&-"#);
+            self.direct(r#"{ builtin eval "$__specrun_options" || :; builtin shopt -s inherit_errexit || :; } 2>&-"#);
         }
         self.direct("exec </dev/null >&96 2>&97 96>&- 97>&-; __specrun_exports=");
         Ok(())
@@ -93,9 +96,12 @@ impl Program {
         let watches = shell::watches(&script.text, usage);
         // Everything is put in on the statement's own line, so that here-documents and comments stay as they are.
         let mut wraps = Wraps::default();
-        for statement in &statements {
-            let mut begin =
-                String::from(if statement.cuts_writer { "{ __specrun_loosen; } 2>&-; " } else { "" }) + BEGIN;
+        for (place, statement) in statements.iter().enumerate() {
+            let mut begin = String::from(if statement.cuts_writer { "{ __specrun_loosen; } 2>&-; " } else { "" });
+            if self.is_chained && usage.stops_at_failure && usage.expects_failure && place + 1 == statements.len() {
+                begin += "{ builtin set +e; } 2>&-; ";
+            }
+            begin += BEGIN;
             if script.text[statement.span.clone()].contains("PIPESTATUS") {
                 begin += &self.restore_stages();
             }
@@ -185,8 +191,25 @@ impl Program {
         text + "esac; } 2>&-; "
     }
 
+    /// The text that was added since the last call, for a shell that runs already.
+    pub fn take_text(&mut self) -> String {
+        std::mem::take(&mut self.text)
+    }
+
     /// It is evaluated apart from the prelude, so that line numbers start at 1.
     pub fn text(&self) -> String {
         self.text.clone() + "{ builtin set +e; builtin trap - ERR; __specrun_begin; } 2>&-; builtin exit 0\n"
     }
+}
+
+/// `read -N` counts characters, and only in ASCII is that the same in every locale.
+pub fn ascii_word(text: &OsStr) -> String {
+    let mut word = String::from("$'");
+    for byte in text.as_encoded_bytes() {
+        match byte {
+            b' '..=b'~' if !b"'\\".contains(byte) => word.push(char::from(*byte)),
+            _ => _ = write!(word, "\\x{byte:02x}"),
+        }
+    }
+    word + "'"
 }

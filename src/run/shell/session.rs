@@ -1,5 +1,6 @@
 //! The conversation with one running shell.
 
+use super::chained;
 use super::channel::ControlChannel;
 use super::context::ShellContext;
 use super::guards::{self, Observed};
@@ -102,6 +103,46 @@ impl Session {
     /// Gives a shell that has been waiting for long the time to end.
     pub fn extend(&mut self, time: Duration) {
         self.context.deadline = Instant::now() + time;
+    }
+
+    /// For the next link of a chain. What is added runs after `feed`.
+    pub fn program(&mut self) -> &mut Program {
+        &mut self.program
+    }
+
+    /// Sends a chain's shell the text that was added to its program. `context` has the time for it.
+    pub fn feed(&mut self, context: &ShellContext, file: &dyn Fn() -> std::path::PathBuf) -> Result<(), Box<Fault>> {
+        let piece = chained::piece(&self.program.take_text(), file)
+            .map_err(|cause| Fault::error(format!("cannot write {}: {cause}", file().display())))?;
+        self.context = context.clone();
+        let go_on = if std::mem::take(&mut self.is_waiting) { "\n" } else { "" };
+        self.channel.send([go_on, &piece].concat().as_bytes());
+        Ok(())
+    }
+
+    /// Waits for a piece that holds no statement, and ends by saying `ready`.
+    pub fn await_ready(&mut self) -> Result<(), Box<Fault>> {
+        loop {
+            match self.next_report().map_err(|stop| self.stop(stop))? {
+                Some(ShellMessage::Ready { .. }) => break,
+                Some(_) => {}
+                None => return Err(self.lost_between_links()),
+            }
+        }
+        self.is_waiting = true;
+        Ok(())
+    }
+
+    fn lost_between_links(&mut self) -> Box<Fault> {
+        self.is_over = true;
+        let [stdout, stderr] = self.process.take_output([Keep::Ends; 2]);
+        Fault::error("the chain's shell ended before this criterion")
+            .excerpt("output", stdout.excerpt() + &stderr.excerpt())
+            .into()
+    }
+
+    pub fn leftovers(&mut self) -> Vec<String> {
+        self.process.leftovers()
     }
 
     fn reply(&mut self, goes_on: bool) {
@@ -243,6 +284,11 @@ impl Session {
             Err(Fault::error(format!("{} did not start as bash", self.context.bash.display()))
                 .hint("the `shell` setting names a bash")
                 .into())
+        } else if !has_begun
+            && self.program.is_chained
+            && self.context.objection(&self.program.units[place.0].script).is_none()
+        {
+            Err(self.lost_between_links())
         } else if !has_begun {
             Err(Fault::error("this is not valid bash").into())
         } else if (1..128).contains(&status) && !may_end_silently {
@@ -292,6 +338,9 @@ impl Session {
     pub fn close(&mut self) -> Option<Fault> {
         let has_run_all = !self.is_over && self.units_run == self.program.units.len();
         self.reply(has_run_all);
+        if self.program.is_chained {
+            self.channel.send(chained::LAST_PIECE);
+        }
         loop {
             match self.next_report() {
                 Ok(Some(

@@ -7,10 +7,9 @@ use super::channel::ControlChannel;
 use super::context::ShellContext;
 use super::message::ShellMessage;
 use super::plain;
-use super::program::{PRELUDE, Program};
+use super::program::{PRELUDE, Program, ascii_word};
 use crate::run::once::locked;
 use crate::sys::{Cancel, Keep, Launch, Pipes, Process, Streams};
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -134,16 +133,4 @@ fn request(program: &Program, context: &ShellContext, pipes: &Pipes) -> Option<S
     }
     let _ = write!(text, " && exec {} && __b={}", pipes.redirections()?, ascii_word(program.text().as_ref()));
     (text.len() <= LONGEST_REQUEST && !text.contains("\\x00")).then_some(text)
-}
-
-/// `read -N` counts characters, and only in ASCII is that the same in every locale.
-fn ascii_word(text: &OsStr) -> String {
-    let mut word = String::from("$'");
-    for byte in text.as_encoded_bytes() {
-        match byte {
-            b' '..=b'~' if !b"'\\".contains(byte) => word.push(char::from(*byte)),
-            _ => _ = write!(word, "\\x{byte:02x}"),
-        }
-    }
-    word + "'"
 }

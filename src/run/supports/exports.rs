@@ -12,9 +12,15 @@ fn notes(bytes: &[u8]) -> Vec<[&[u8]; 2]> {
     fields.as_chunks().0.to_vec()
 }
 
+/// The shell appends to the file, so a long chain would read the same notes again and again.
+fn take(context: &AttemptContext, name: &str) -> Option<Vec<u8>> {
+    let file = context.own_file(name);
+    std::fs::read(&file).ok().inspect(|_| drop(std::fs::remove_file(&file)))
+}
+
 /// Tells the context of the secrets that the criterion's own script exported, where it was asked to write them down.
 pub fn learn_secrets(context: &mut AttemptContext) {
-    let bytes = std::fs::read(context.own_file("own-exports")).unwrap_or_default();
+    let bytes = take(context, "own-exports").unwrap_or_default();
     learn_from(&notes(&bytes), context);
 }
 
@@ -29,7 +35,7 @@ fn learn_from(notes: &[[&[u8]; 2]], context: &mut AttemptContext) {
 
 /// Gives the context what the shell has exported so far, and takes away what it has unset.
 pub fn adopt(context: &mut AttemptContext) {
-    let Ok(bytes) = std::fs::read(context.own_file("exports")) else { return };
+    let Some(bytes) = take(context, "exports") else { return };
     let notes = notes(&bytes);
     learn_from(&notes, context);
     let Some(&[folder, listing]) = notes.last() else { return };
@@ -47,6 +53,8 @@ pub fn adopt(context: &mut AttemptContext) {
         }
     }
     context.enter_folder(os_str(folder).as_ref());
+    // All this came from the shell.
+    context.news = Default::default();
 }
 
 /// The output of `export -p`: `declare -x NAME="value"` or `declare -x NAME=$'value'`, each on its own line.

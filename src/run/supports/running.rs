@@ -2,14 +2,14 @@
 
 use super::exports;
 use super::service::{self, Service, Services};
-use crate::model::{Fault, Role, Status, Support};
+use crate::model::{Fault, Role, Status, Support, Test};
 use crate::run::context::AttemptContext;
 use crate::run::doubts;
 use crate::run::once::locked;
-use crate::run::shell::{Job, Shell, StepOptions, StepResult, run_alone};
+use crate::run::resources::Resources;
+use crate::run::shell::{Job, Shell, ShellContext, StepOptions, StepResult, run_alone};
 use crate::run::step::Step;
 use crate::sys::{Cancel, files};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -19,14 +19,22 @@ const LEAST_TEARDOWN_TIME: Duration = Duration::from_secs(30);
 const HURRIED_TEARDOWN_TIME: Duration = Duration::from_secs(10);
 
 pub struct RunningSupports {
+    /// Those that `open` has yet to run.
     supports: Vec<Arc<Support>>,
     shell: Shell,
     services: Services,
     /// How many of the services were started for other criteria too.
     borrowed: usize,
-    /// The folder that the setups started in, and how many of them are through.
-    start: PathBuf,
-    setups_done: usize,
+    teardowns: Vec<Teardown>,
+    leftovers: Vec<String>,
+}
+
+struct Teardown {
+    support: Arc<Support>,
+    /// As the setups beside it left it, wherever a criterion goes later.
+    shell: ShellContext,
+    /// A setup that was to leave the first folder did not get that far.
+    is_astray: bool,
 }
 
 /// A fault in a block that many criteria may have in common.
@@ -43,9 +51,34 @@ impl RunningSupports {
             shell: Shell::default(),
             borrowed: borrowed.len(),
             services: borrowed,
-            start: PathBuf::new(),
-            setups_done: 0,
+            teardowns: Vec::new(),
+            leftovers: Vec::new(),
         }
+    }
+
+    /// For a chain, whose links each `add` their supports and `open` them, all in one shell.
+    pub fn for_chain(shows_functions: bool) -> Self {
+        Self { shell: Shell::for_chain(shows_functions), ..Self::new(&[], Services::new()) }
+    }
+
+    pub fn add(&mut self, supports: Vec<Arc<Support>>, mut borrowed: Services) {
+        self.supports.extend(supports);
+        borrowed.retain(|service| !self.services.iter().any(|known| Arc::ptr_eq(known, service)));
+        self.borrowed += borrowed.len();
+        self.services.splice(0..0, borrowed);
+    }
+
+    /// Gives the context the folder and the exports that the links so far have left in the shell.
+    pub fn learn_state(&mut self, context: &mut AttemptContext) -> Step<()> {
+        if self.shell.note_state(&context.news, &context.shell, &|name| context.own_file(name))? {
+            exports::adopt(context);
+        }
+        Ok(())
+    }
+
+    /// Whether the shell and the services are still there for another link.
+    pub fn can_go_on(&self) -> bool {
+        !self.shell.is_over() && self.services.iter().all(|service| locked(service).death().is_none())
     }
 
     pub fn own_services(&self) -> &[Arc<Mutex<Service>>] {
@@ -54,14 +87,33 @@ impl RunningSupports {
 
     /// Runs the setups and starts the services, in document order. The context then has their exports and folder.
     pub fn open(&mut self, context: &mut AttemptContext, job: Option<&Job>) -> Step<()> {
-        let supports = self.supports.clone();
+        let (supports, start, mut setups_done) = (std::mem::take(&mut self.supports), context.shell.folder.clone(), 0);
+        let opened = self.start(&supports, &mut setups_done, context, job);
+        let mut undone = supports.iter().filter(|support| support.role == Role::Setup).skip(setups_done);
+        let is_astray = context.shell.folder == start && undone.any(|setup| changes_folder(setup));
+        let teardowns = supports.into_iter().filter(|support| support.role == Role::Teardown);
+        self.teardowns.extend(teardowns.map(|support| Teardown { support, shell: context.shell.clone(), is_astray }));
+        opened
+    }
+
+    fn start(
+        &mut self,
+        supports: &[Arc<Support>],
+        setups_done: &mut usize,
+        context: &mut AttemptContext,
+        job: Option<&Job>,
+    ) -> Step<()> {
         let setups: Vec<&Arc<Support>> = supports.iter().filter(|support| support.role == Role::Setup).collect();
-        self.start = context.shell.folder.clone();
         let scripts = setups.iter().map(|setup| context.script_for(&setup.body, setup.interpreter.as_ref()));
         let (scripts, own_file) = (scripts.collect::<Step<Vec<_>>>()?, |name: &str| context.own_file(name));
-        self.shell =
-            context.launcher.launch(&scripts, job, &context.shell, &own_file, &|at, fault| blame(setups[at], fault))?;
-        for support in &supports {
+        let blame_setup = |at: usize, fault| blame(setups[at], fault);
+        if !self.shell.is_for_chain() {
+            self.shell = context.launcher.launch(&scripts, job, &context.shell, &own_file, &blame_setup)?;
+        } else if job.is_some() || !scripts.is_empty() {
+            self.shell.go_on(&scripts, job, &context.news, &context.shell, &own_file, &blame_setup)?;
+            context.news = Default::default();
+        }
+        for support in supports {
             match support.role {
                 Role::Setup => {
                     let result = self.run_next(StepOptions { allows_empty: true, ..StepOptions::default() });
@@ -73,7 +125,7 @@ impl RunningSupports {
                             .excerpt("output", files::excerpt(&context.own_file("setup.log")))
                             .into());
                     }
-                    self.setups_done += 1;
+                    *setups_done += 1;
                 }
                 Role::Service => self.services.push(Arc::new(Mutex::new(Service::start(support, context)?))),
                 _ => {}
@@ -103,37 +155,34 @@ impl RunningSupports {
         self.shell.close(Some(context.shell.time_limit));
     }
 
-    /// Whether a setup that was to leave the first folder did not get that far.
-    fn has_missed_its_folder(&self, context: &AttemptContext) -> bool {
-        let mut undone = self.supports.iter().filter(|support| support.role == Role::Setup).skip(self.setups_done);
-        let moves = |setup: &Arc<Support>| {
-            setup
-                .body
-                .text
-                .split(|c: char| c.is_whitespace() || ";&|{".contains(c))
-                .any(|word| matches!(word, "cd" | "pushd"))
-        };
-        context.shell.folder == self.start && undone.any(moves)
-    }
-
     /// Runs the teardowns in reverse, while the services are still there, and then ends all that is left.
     pub fn close(&mut self, context: &AttemptContext, faults: &mut Vec<Fault>) {
-        for teardown in self.supports.iter().rev().filter(|support| support.role == Role::Teardown) {
-            faults.extend(
-                tear_down(teardown, context, self.has_missed_its_folder(context))
-                    .err()
-                    .map(|fault| blame(teardown, *fault)),
-            );
+        for teardown in std::mem::take(&mut self.teardowns).iter().rev() {
+            faults.extend(tear_down(teardown, context).err().map(|fault| blame(&teardown.support, *fault)));
         }
         faults.extend(
             self.own_services().iter().rev().filter_map(|service| locked(service).stop().err()).map(|fault| *fault),
         );
+        self.leftovers = self.shell.leftovers();
         self.shell = Shell::default();
+    }
+
+    /// Mentions the background processes that `close` had to end.
+    pub fn note_leftovers(&self, test: &Test, resources: &Resources) {
+        if !self.leftovers.is_empty() {
+            let (name, programs) = (&test.name, self.leftovers.join("`, `"));
+            locked(&resources.notes)
+                .insert(format!("{name} left `{programs}` running in the background, which specrun ended."));
+        }
     }
 }
 
-fn tear_down(teardown: &Support, context: &AttemptContext, is_astray: bool) -> Step<()> {
-    let mut shell = context.shell.clone();
+fn changes_folder(setup: &Support) -> bool {
+    setup.body.text.split(|c: char| c.is_whitespace() || ";&|{".contains(c)).any(|word| matches!(word, "cd" | "pushd"))
+}
+
+fn tear_down(teardown: &Teardown, context: &AttemptContext) -> Step<()> {
+    let (teardown, mut shell, is_astray) = (&teardown.support, teardown.shell.clone(), teardown.is_astray);
     shell.time_limit = teardown.options.timeout.unwrap_or(shell.time_limit.max(LEAST_TEARDOWN_TIME));
     shell.deadline = Instant::now() + shell.time_limit;
     shell.cancel = Cancel::lagging(&shell.cancel, HURRIED_TEARDOWN_TIME);

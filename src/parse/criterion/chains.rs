@@ -1,0 +1,117 @@
+//! Joins the criteria that have `continues` to those before them.
+
+use crate::model::text::digest;
+use crate::model::{Check, Code, Criterion, Diagnostic, Link, Role};
+use serde_json::json;
+use std::sync::Arc;
+
+/// These keys say what a criterion is, or how it is judged. A later link is none the worse for a change of one.
+const LEAVE_NO_TRACE: [&str; 22] = [
+    "id",
+    "text",
+    "covers",
+    "level",
+    "layer",
+    "journey",
+    "route",
+    "weight",
+    "tags",
+    "meta",
+    "pending",
+    "timeout",
+    "retries",
+    "lock",
+    "inputs",
+    "artifacts",
+    "exact",
+    "allow",
+    "allow-empty",
+    "continues",
+    "min",
+    "max",
+];
+
+pub fn join(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
+    let mut chains: Vec<Vec<usize>> = Vec::new();
+    for (place, criterion) in criteria.iter().enumerate() {
+        match chains.last_mut() {
+            _ if !criterion.check.can_be_link() => problems.extend(misplaced_flag(criterion)),
+            Some(chain) if criterion.options.continues => chain.push(place),
+            _ => chains.push(vec![place]),
+        }
+    }
+    for chain in chains.iter().filter(|chain| chain.len() > 1) {
+        link(criteria, chain);
+    }
+}
+
+/// A default passes such a criterion by, and one that has no check yet may get any.
+fn misplaced_flag(criterion: &Criterion) -> Option<Diagnostic> {
+    let is_stated = criterion.options.continues && criterion.key_lines.contains_key("continues");
+    (is_stated && criterion.check != Check::Missing).then(|| {
+        let message = format!("a {} check cannot be part of a chain", criterion.check.name());
+        Diagnostic::error(Code::MisplacedKey, criterion.line_of("continues"), message)
+            .hint("remove `continues`; the chain goes on past this criterion")
+    })
+}
+
+fn link(criteria: &mut [Criterion], chain: &[usize]) {
+    let first = chain[0];
+    let (mut history, mut inputs, mut has_ending) = (String::new(), Vec::<String>::new(), false);
+    for (number, &place) in chain.iter().enumerate() {
+        let (before, rest) = criteria.split_at_mut(place);
+        let criterion = &mut rest[0];
+        if let Some(previous) = number.checked_sub(1) {
+            inherit_place(criterion, &before[chain[previous]], &before[first]);
+            // They are all taken before the first link runs, so that no lock is awaited while another is held.
+            before[first].options.locks.extend(criterion.options.locks.iter().cloned());
+        }
+        if !criterion.options.inputs.is_empty() {
+            criterion.options.inputs.retain(|input| !inputs.contains(input));
+            inputs.append(&mut criterion.options.inputs);
+            criterion.options.inputs.clone_from(&inputs);
+        }
+        has_ending |= criterion.supports.iter().any(|support| support.role == Role::Teardown && !support.is_shared())
+            || (criterion.check.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body)))
+                .any(|script| script.text.contains("trap "));
+        let next = digest(format!("{history}{}", deeds(criterion)))[..32].to_owned();
+        let defers_ending = has_ending && number + 1 < chain.len();
+        criterion.link = Some(Link { first, place, history: std::mem::replace(&mut history, next), defers_ending });
+    }
+}
+
+/// Gives a link the `sandbox` and the `cwd` of the one before it, unless its own block asks for others.
+fn inherit_place(criterion: &mut Criterion, previous: &Criterion, first: &Criterion) {
+    let states = |key: &str| criterion.key_lines.contains_key(key);
+    let is_new = |support| !previous.supports.iter().chain(&first.supports).any(|known| Arc::ptr_eq(known, support));
+    let brings_files = states("copy")
+        || (criterion.supports.iter())
+            .any(|support| matches!(support.role, Role::Fixture(_)) && !support.is_shared() && is_new(support));
+    let is_sandboxed = if states("sandbox") || (brings_files && !previous.is_sandboxed()) {
+        criterion.is_sandboxed()
+    } else {
+        previous.is_sandboxed()
+    };
+    if !states("cwd") && is_sandboxed == previous.is_sandboxed() {
+        criterion.options.cwd.clone_from(&previous.options.cwd);
+    }
+    criterion.options.sandbox = Some(is_sandboxed);
+}
+
+/// What a link does, without what it expects. Digests in the ledger are made of this.
+fn deeds(criterion: &Criterion) -> String {
+    let mut keys = criterion.written.clone();
+    keys.0.retain(|key, _| !LEAVE_NO_TRACE.contains(key) && !key.starts_with("stdout") && !key.starts_with("stderr"));
+    let scripts: Vec<&str> = criterion.check.scripts().into_iter().map(|script| script.text.as_str()).collect();
+    let language =
+        if let Check::Program(interpreter, _) = &criterion.check { Some(&interpreter.language) } else { None };
+    let supports = criterion.supports.iter().map(|support| {
+        let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
+        let language = support.interpreter.as_ref().map(|interpreter| &interpreter.language);
+        json!([support.role.name(), path, language, support.written, support.body.text])
+    });
+    let rows: Vec<_> = criterion.cases.iter().map(|case| &case.variables).collect();
+    let mut all = json!([keys, scripts, language, supports.collect::<Vec<_>>(), rows]);
+    all.sort_all_objects();
+    all.to_string()
+}

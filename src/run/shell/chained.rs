@@ -1,0 +1,70 @@
+//! The text for a chain's shell, which is sent one link at a time. A link's text can then depend on all before it.
+
+use super::context::ShellContext;
+use super::program::{Program, ascii_word};
+use crate::model::text::is_variable;
+use crate::sys::Streams;
+use std::fmt::Write;
+use std::path::Path;
+
+/// It is one line, so that bash's messages count each link's lines from 1.
+///
+/// - A piece is its length on one line, and then one quoted word. The length 0 ends the shell.
+/// - `read -N` takes a piece in one call. bash 3.2 has only `-n`, which goes byte by byte.
+/// - `set -x` is off between two links, and `-e` is left to each.
+const DRIVER: &str = concat!(
+    r#"exec 93>&1 94>&2; __specrun_traces= __specrun_flag=-n; ((BASH_VERSINFO[0] < 5)) || __specrun_flag=-N; "#,
+    r#"__specrun_more() { [[ -z $__specrun_open ]] || __specrun_begin; "#,
+    r#"[[ $- != *x* ]] || __specrun_traces=1; builtin set +ex; "#,
+    r#"IFS= builtin read -r -u 98 __specrun_text && [[ $__specrun_text != 0 ]] && "#,
+    r#"IFS= builtin read -r -u 98 "$__specrun_flag" "$__specrun_text" __specrun_text && "#,
+    r#"builtin eval "__specrun_text=$__specrun_text"; }; "#,
+    r#"while { __specrun_more; } 2>&-; do \eval "$__specrun_text"; done"#,
+);
+pub const LAST_PIECE: &[u8] = b"0\n";
+/// Comes just before a link's own text.
+pub const TRACE_AGAIN: &str = "{ [[ -z $__specrun_traces ]] || { __specrun_traces=; builtin set -x; }; } 2>&-";
+/// A longer piece may not fit in the socket, and to write to a shell that has died would then never end.
+const LONGEST_PIECE: usize = 32 << 10;
+
+/// What the shell of a chain has yet to be told.
+#[derive(Default)]
+pub struct News {
+    /// The variables that specrun has set.
+    pub names: Vec<String>,
+    pub has_moved: bool,
+}
+
+pub fn driver() -> Program {
+    let mut program = Program::default();
+    program.is_chained = true;
+    program.direct(DRIVER);
+    program
+}
+
+/// The commands that bring the shell up to date, and undo the redirections of the link before.
+pub fn opening(news: &News, context: &ShellContext, streams: Streams, had_stdin: bool) -> String {
+    let stderr = if streams == Streams::Apart { 94 } else { 93 };
+    let stdin = if had_stdin { " </dev/null" } else { "" };
+    let mut text = format!("__specrun_text= __specrun_exports=; exec >&93 2>&{stderr}{stdin}");
+    for name in news.names.iter().filter(|name| is_variable(name)) {
+        if let Some(value) = context.environment.get(name) {
+            let _ = write!(text, " && builtin export {name}={}", ascii_word(value));
+        }
+    }
+    if news.has_moved {
+        let _ = write!(text, " && builtin cd {}", ascii_word(context.folder.as_os_str()));
+    }
+    text + " || builtin exit 2"
+}
+
+/// The bytes that make the shell run `text`. `file` says where a long text may be written.
+pub fn piece(text: &str, file: &dyn Fn() -> std::path::PathBuf) -> std::io::Result<String> {
+    let mut word = ascii_word(text.as_ref());
+    if word.len() > LONGEST_PIECE {
+        let file = file();
+        std::fs::write(&file, text)?;
+        word = format!(r#""$(<{})""#, ascii_word(Path::as_os_str(&file)));
+    }
+    Ok(format!("{}\n{word}", word.len()))
+}
