@@ -1,6 +1,6 @@
 //! Chains: criteria that each start where the one before them ended. Such a criterion is a link.
 
-use super::{Check, Criterion, Outcome, Spec, Status, Test};
+use super::{Check, Criterion, Keys, Outcome, Spec, Status, Test};
 use std::sync::Arc;
 
 /// A criterion's place in a chain of two or more tests.
@@ -11,6 +11,7 @@ pub struct Link {
     pub place: usize,
     /// A digest of what the earlier links do. It is empty for the first.
     pub history: String,
+    pub is_last: bool,
     /// A later link runs between this one and a teardown or a trap.
     pub defers_ending: bool,
 }
@@ -26,6 +27,16 @@ impl Criterion {
     /// Whether it starts where another ended.
     pub fn follows(&self) -> bool {
         self.link.as_ref().is_some_and(|link| link.first < link.place)
+    }
+
+    /// Whether it is only a step on the way to a later link, as a setup is. It then need not be able to fail.
+    pub fn only_prepares(&self) -> bool {
+        self.link.as_ref().is_some_and(|link| !link.is_last) && !self.is_anchored()
+    }
+
+    /// Whether its own block, or the named check that it uses, gives the key. A default does not count.
+    pub fn states(&self, key: &str, defaults: &Keys) -> bool {
+        self.key_lines.contains_key(key) || self.written.get(key) != defaults.get(key)
     }
 
     fn set_aside(&self, wakes_pending: bool) -> Option<Outcome> {

@@ -126,6 +126,10 @@ impl Fault {
         Self { status: Status::Error, message: message.into(), ..Self::default() }
     }
 
+    pub fn not_reached(why: String) -> Self {
+        Self { cause: Cause::NotReached, shared: true, ..Self::error(format!("not reached: {why}")) }
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

@@ -140,3 +140,29 @@ fn links_hold_their_locks_for_the_whole_chain() {
     let chain = sh("mkdir held; sleep 0.2") + &sh_with("continues lock=one", "rmdir held");
     Project::with(&chain.repeat(2)).ok(&["--jobs", "2"]);
 }
+
+#[test]
+fn a_cached_pass_does_not_outlast_a_break_before_it() {
+    let project = Project::with(&logging(["", "inputs=data", "inputs=data"]));
+    project.write("data", "").ok(&["--cache"]);
+    assert_eq!(project.json(&["--cache"]).each("message"), ["", "cached", "cached"]);
+    assert_eq!(project.write("a-fails", "").json(&["--cache"]).each("status"), ["failed", "error", "error"]);
+}
+
+#[test]
+fn an_interrupted_chain_runs_its_teardown_and_nothing_more() {
+    let stop = link("kill -INT $PPID; sleep 30");
+    let project = Project::with(&(fence("sh teardown", "touch ended") + &sh("ls") + &stop + &link("touch ran")));
+    assert_eq!(project.json(&[]).exits(130).each("status"), ["passed", "skipped", "skipped"]);
+    assert!(project.has("ended") && !project.has("ran"));
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest_replays_a_chain_for_each_link_and_ignores_what_cannot_start() {
+    let skipped = sh_with("skip-unless=false", "false") + &link("false");
+    let project = Project::with(&(logging([""; 3]) + &skipped));
+    project.write("Cargo.toml", "").write("specrun.yaml", "cargo: false").write("b-fails", "");
+    crate::harness::nextest(&project, &["-j", "1"]).exits(100).says("1 passed, 2 failed, 2 skipped");
+    assert_eq!(log(&project), "aabab");
+}

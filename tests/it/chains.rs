@@ -33,6 +33,10 @@ fn the_shell_is_the_same() {
         ),
         (link("n=1") + &link("test $n = 1"), "passed passed"),
         (
+            sh("IFS=0123456789:st; set -f -- a b") + &session("continues", "$ echo \"$# é\"\n2 é") + &link("ls"),
+            "passed passed passed",
+        ),
+        (
             defaults("") + &sh("n=1") + &sh_with("continues=false", "test -z \"$n\"; n=2") + &sh("test $n = 2"),
             "passed passed passed",
         ),
@@ -232,11 +236,25 @@ fn a_setup_keeps_its_shopt_but_switches_no_guard_off() {
 #[test]
 fn a_background_child_that_had_to_be_ended_is_mentioned() {
     let notes = |spec: String| Project::with(&spec).json(&[]).exits(0).json()["notes"].to_string();
-    assert!(notes(sh_with("id=a", "sleep 30 &\nls")).contains("a.md::a left `sleep` running"));
-    assert!(notes(sh("sleep 30 &") + &link("ls")).contains("left `sleep` running"));
+    assert!(notes(sh_with("id=a", "sleep 30 &\nsleep 0.3")).contains("a.md::a left `sleep` running"));
+    assert!(notes(sh("sleep 30 &") + &link("sleep 0.3")).contains("chain of a.md::criterion left `sleep`"));
     assert!(!notes(sh("sleep 30 &\nkill $!\nwait $! || true")).contains("left"));
     assert!(
         !notes(fence("sh teardown", "kill $PID") + &fence("sh setup", "sleep 30 &\nexport PID=$!") + &sh("ls"))
             .contains("left")
     );
+}
+
+#[test]
+fn only_a_step_on_the_way_may_be_unable_to_fail() {
+    let doubted = |spec: String| Project::with(&spec).run(&[]).exits(0).text.contains("cannot-fail");
+    assert!(!doubted(sh("n=1") + &link("test -f a.md")));
+    assert!(doubted(sh("test -f a.md") + &link("n=1")));
+    assert!(doubted("## REQ-1: One\n\n".to_owned() + &sh("n=1") + &link("test -f a.md")));
+}
+
+#[test]
+fn a_named_check_keeps_its_folder_in_a_chain() {
+    let project = Project::with(&(sh("export N=1") + &yaml("{ continues: true, use: here }")));
+    project.write("d/x", "").write("specrun.yaml", "checks: { here: { run: test -f x -a $N = 1, cwd: d } }").ok(&[]);
 }

@@ -6,6 +6,16 @@ fn run(project: &Project, arguments: &[&str]) -> Ran {
     finish(project.command(harness(), arguments).env("CARGO_MANIFEST_DIR", &project.root).env_remove("NEXTEST"), "")
 }
 
+pub fn nextest(project: &Project, arguments: &[&str]) -> Ran {
+    // These let nextest run the harness that is already built in another folder.
+    let list = ["nextest", "list", "--test", "specs", "--list-type", "binaries-only", "--message-format", "json"];
+    project.write("binaries.json", cargo(&list));
+    project.write("cargo.json", cargo(&["metadata", "--format-version", "1", "--no-deps"]));
+    let reuse = ["--binaries-metadata", "binaries.json", "--cargo-metadata", "cargo.json", "--workspace-remap", "."];
+    let mut nextest = project.command(env!("CARGO"), &["nextest", "run", "--no-fail-fast", "--color", "never"]);
+    finish(nextest.args(reuse).args(arguments).env_remove("NEXTEST_PROFILE"), "")
+}
+
 /// Each test that was reported, as `NAME RESULT`.
 fn results(ran: &Ran) -> Vec<String> {
     let reported = ran.stdout.lines().filter_map(|line| line.strip_prefix("test ")?.split_once(" ... "));
@@ -92,12 +102,6 @@ fn nextest_agrees_and_prepares_and_runs_a_suite_once() {
     project.write("Cargo.toml", "").write("specrun.yaml", format!("cargo: false\nprepare: echo once >> log\n{suites}"));
     project.write("report.xml", "<testsuite><testcase name='works'/></testsuite>");
     project.write("suite.md", fence("tests criterion", "works").repeat(3));
-    // These let nextest run the harness that is already built in another folder.
-    let list = ["nextest", "list", "--test", "specs", "--list-type", "binaries-only", "--message-format", "json"];
-    project.write("binaries.json", cargo(&list));
-    project.write("cargo.json", cargo(&["metadata", "--format-version", "1", "--no-deps"]));
-    let reuse = ["--binaries-metadata", "binaries.json", "--cargo-metadata", "cargo.json", "--workspace-remap", "."];
-    let mut nextest = project.command(env!("CARGO"), &["nextest", "run", "--no-fail-fast", "--color", "never"]);
-    finish(nextest.args(reuse).env_remove("NEXTEST_PROFILE"), "").exits(100).says("4 passed, 3 failed, 2 skipped");
+    nextest(&project, &[]).exits(100).says("4 passed, 3 failed, 2 skipped");
     assert_eq!(project.read("log"), "once\nsuite\n");
 }

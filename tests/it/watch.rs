@@ -134,3 +134,14 @@ fn a_changed_program_reruns_a_criterion_whose_inputs_leave_it_out() {
     project.write("program", "#!/bin/sh\nexit 1\n");
     watch.until("1 failed");
 }
+
+#[test]
+fn an_input_of_an_earlier_link_reruns_the_later_ones() {
+    let link = |keys: &str, body: &str| crate::kit::sh_with(keys, body);
+    let project = Project::with(&(link("inputs=one", "n=$(cat one)") + &link("continues inputs=two", "test $n = 1")));
+    project.write("one", "1").write("two", "");
+    let watch = Watch::start(&project, &[]);
+    assert!(watch.until(IDLE).contains("2 passed"));
+    project.write("one", "2");
+    watch.until("1 passed, 1 failed");
+}

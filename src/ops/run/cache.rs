@@ -1,7 +1,7 @@
 //! `--cache`: reuses the pass of a criterion with `inputs` while all that it is known to depend on is unchanged.
 
 use crate::model::text::{digest, names_in, substitute, tidy};
-use crate::model::{Check, Globs, Outcome, Result, Status, Test, TestRunner};
+use crate::model::{Check, Fault, Globs, Outcome, Result, Status, Test, TestRunner};
 use crate::parse::shell;
 use crate::plan::Snapshots;
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
@@ -291,6 +291,22 @@ impl Passes {
         }
         if known != self.known {
             cache::write(&self.project.root, FILE, &known);
+        }
+    }
+
+    /// A link's old pass does not stand once this run has seen its chain break before it.
+    pub fn withdraw_after_breaks(tests: &[Test], outcomes: &mut [Outcome]) {
+        let mut breaks: HashMap<(&Path, usize), &Test> = HashMap::new();
+        for (test, outcome) in tests.iter().zip(outcomes) {
+            let Some(chain) = test.chain().map(|first| (test.spec.location.as_path(), first)) else { continue };
+            match breaks.get(&chain) {
+                Some(broken) if outcome.is_cached => {
+                    let fault = Fault::not_reached(format!("`{}` failed", broken.id));
+                    *outcome = Outcome::of(vec![fault.at(broken.criterion.line())]);
+                }
+                None if outcome.status.is_red() => drop(breaks.insert(chain, test)),
+                _ => {}
+            }
         }
     }
 

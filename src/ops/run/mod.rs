@@ -133,6 +133,7 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
     if updates && crate::sys::signal().is_none() {
         update::apply(&mut report);
     }
+    Passes::withdraw_after_breaks(&report.tests, &mut report.outcomes);
     warn_of_false_ticks(&mut report);
     projects.iter().for_each(|project| rerun::remember_failures(project, &report));
     for (bindings, history) in records {

@@ -90,7 +90,7 @@ impl Document<'_> {
         supports::attach(&mut criteria, supports, self.layout, problems);
         let mut criteria: Vec<Criterion> = criteria.into_iter().map(|(_, criterion)| criterion).collect();
         name(&mut criteria, &stems, problems);
-        super::chains::join(&mut criteria, problems);
+        super::chains::join(&mut criteria, &self.settings.defaults, problems);
         criteria
     }
 

@@ -1,7 +1,7 @@
 //! Joins the criteria that have `continues` to those before them.
 
 use crate::model::text::digest;
-use crate::model::{Check, Code, Criterion, Diagnostic, Link, Role};
+use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ const LEAVE_NO_TRACE: [&str; 22] = [
     "max",
 ];
 
-pub fn join(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
+pub fn join(criteria: &mut [Criterion], defaults: &Keys, problems: &mut Vec<Diagnostic>) {
     let mut chains: Vec<Vec<usize>> = Vec::new();
     for (place, criterion) in criteria.iter().enumerate() {
         match chains.last_mut() {
@@ -41,7 +41,7 @@ pub fn join(criteria: &mut [Criterion], problems: &mut Vec<Diagnostic>) {
         }
     }
     for chain in chains.iter().filter(|chain| chain.len() > 1) {
-        link(criteria, chain);
+        link(criteria, chain, defaults);
     }
 }
 
@@ -55,14 +55,14 @@ fn misplaced_flag(criterion: &Criterion) -> Option<Diagnostic> {
     })
 }
 
-fn link(criteria: &mut [Criterion], chain: &[usize]) {
+fn link(criteria: &mut [Criterion], chain: &[usize], defaults: &Keys) {
     let first = chain[0];
     let (mut history, mut inputs, mut has_ending) = (String::new(), Vec::<String>::new(), false);
     for (number, &place) in chain.iter().enumerate() {
         let (before, rest) = criteria.split_at_mut(place);
         let criterion = &mut rest[0];
         if let Some(previous) = number.checked_sub(1) {
-            inherit_place(criterion, &before[chain[previous]], &before[first]);
+            inherit_place(criterion, &before[chain[previous]], &before[first], defaults);
             // They are all taken before the first link runs, so that no lock is awaited while another is held.
             before[first].options.locks.extend(criterion.options.locks.iter().cloned());
         }
@@ -75,14 +75,14 @@ fn link(criteria: &mut [Criterion], chain: &[usize]) {
             || (criterion.check.scripts().into_iter().chain(criterion.supports.iter().map(|support| &support.body)))
                 .any(|script| script.text.contains("trap "));
         let next = digest(format!("{history}{}", deeds(criterion)))[..32].to_owned();
-        let defers_ending = has_ending && number + 1 < chain.len();
-        criterion.link = Some(Link { first, place, history: std::mem::replace(&mut history, next), defers_ending });
+        let (is_last, history) = (number + 1 == chain.len(), std::mem::replace(&mut history, next));
+        criterion.link = Some(Link { first, place, history, is_last, defers_ending: has_ending && !is_last });
     }
 }
 
 /// Gives a link the `sandbox` and the `cwd` of the one before it, unless its own block asks for others.
-fn inherit_place(criterion: &mut Criterion, previous: &Criterion, first: &Criterion) {
-    let states = |key: &str| criterion.key_lines.contains_key(key);
+fn inherit_place(criterion: &mut Criterion, previous: &Criterion, first: &Criterion, defaults: &Keys) {
+    let states = |key: &str| criterion.states(key, defaults);
     let is_new = |support| !previous.supports.iter().chain(&first.supports).any(|known| Arc::ptr_eq(known, support));
     let brings_files = states("copy")
         || (criterion.supports.iter())

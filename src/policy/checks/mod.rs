@@ -55,7 +55,7 @@ pub fn doubt_of(criterion: &Criterion) -> Option<Doubt> {
         }
     }
     let hint = "run the product, and check its exit code or its output";
-    if can_fail(criterion) {
+    if criterion.only_prepares() || can_fail(criterion) {
         None
     } else {
         doubt(criterion.line(), "it passes whatever the product does".to_owned(), hint)

@@ -66,7 +66,8 @@ fn check(spec: &Spec, kind: Kind, require: impl Fn(Need) -> bool) {
 }
 
 fn remarks(spec: &Spec, concerned: &[Cover]) -> Vec<Diagnostic> {
-    let idle = concerned.iter().filter(|cover| !cover.can_fail && cover.spec.path == spec.path).map(|cover| {
+    let is_idle = |cover: &&Cover| !cover.can_fail && !cover.criterion.only_prepares() && cover.spec.path == spec.path;
+    let idle = concerned.iter().filter(is_idle).map(|cover| {
         Diagnostic::warning(
             Code::CannotFail,
             cover.criterion.line(),

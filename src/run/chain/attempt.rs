@@ -13,9 +13,10 @@ use std::sync::Arc;
 /// What a link is to this try.
 pub struct Part {
     pub is_last: bool,
-    /// It is reported, and not only replayed.
-    pub is_chosen: bool,
-    pub has_tries_left: bool,
+    /// This try's outcome is wanted, unlike that of a replay.
+    pub is_reported: bool,
+    /// `--update` may record what it prints.
+    pub may_mend: bool,
 }
 
 pub struct ChainAttempt<'a> {
@@ -49,9 +50,9 @@ impl<'a> ChainAttempt<'a> {
     }
 
     /// Runs the next link, and says whether the chain ended with it.
-    pub fn run(&mut self, link: &Test, Part { is_last, is_chosen, has_tries_left }: Part) -> (Outcome, bool) {
+    pub fn run(&mut self, link: &Test, Part { is_last, is_reported, may_mend }: Part) -> (Outcome, bool) {
         let resources = self.suites.resources;
-        self.context.wants_mends = resources.options.wants_mends && link.case.is_none() && is_chosen && !has_tries_left;
+        self.context.wants_mends = resources.options.wants_mends && link.case.is_none() && may_mend;
         let mut faults = self.check(link).unwrap_or_else(|fault| vec![*fault]);
         if self.context.alarm().exists() {
             faults.insert(0, Cause::Cycle.into());
@@ -60,12 +61,14 @@ impl<'a> ChainAttempt<'a> {
         let may_go_on = faults.iter().all(|fault| self.context.wants_mends && fault.mend.is_some());
         let ends = is_last || !may_go_on || !self.running.can_go_on();
         if ends {
+            // The shell may have waited through links that did not use it.
+            self.running.extend_shell(link.criterion.options.timeout());
             self.running.leave_shell(&mut faults);
             self.running.close(&self.context, &mut faults);
             self.running.note_leftovers(link, resources);
         }
         let mut collected = self.context.artifacts.hand_over();
-        if !is_chosen && faults.is_empty() {
+        if !is_reported && faults.is_empty() {
             collected = Default::default();
         }
         (conclude(link, Outcome::of(faults), collected, &mut self.context, resources), ends)
@@ -100,7 +103,7 @@ impl<'a> ChainAttempt<'a> {
     /// Adds what a link brings to what the earlier ones left. What they all have by default is done for the first alone.
     fn enter(&mut self, link: &Test, brought: Vec<Arc<Support>>) -> Step<()> {
         let (criterion, context) = (&*link.criterion, &mut self.context);
-        let is_due = |key: &str| self.place.is_none() || criterion.key_lines.contains_key(key);
+        let is_due = |key: &str| self.place.is_none() || criterion.states(key, &link.spec.settings.defaults);
         context.set("SPECRUN_TEST", link.name_in_root());
         let (shared, own): (Vec<_>, Vec<_>) = brought.into_iter().partition(|support| support.is_shared());
         let borrowed = match shared.is_empty() {

@@ -39,6 +39,7 @@ struct Entry {
     test: Test,
     /// Its places among the chosen tests, until it has its outcome. A link with none is only replayed.
     owed: Vec<usize>,
+    is_chosen: bool,
     /// The tries that it has failed.
     failures: Vec<Outcome>,
 }
@@ -63,7 +64,10 @@ impl<'a> ChainRun<'a> {
     ) -> Self {
         let mut owed: HashMap<&str, Vec<usize>> = HashMap::new();
         chosen.iter().enumerate().for_each(|(place, test)| owed.entry(&test.id).or_default().push(place));
-        let entry = |test: Test| Entry { owed: owed.remove(&*test.id).unwrap_or_default(), test, failures: Vec::new() };
+        let entry = |test: Test| {
+            let owed = owed.remove(&*test.id).unwrap_or_default();
+            Entry { test, is_chosen: !owed.is_empty(), owed, failures: Vec::new() }
+        };
         let entries = links.into_iter().map(entry).collect();
         Self { prepared: suites.prepared, resources: suites.resources, shared, suites, tell, entries }
     }
@@ -117,15 +121,15 @@ impl<'a> ChainRun<'a> {
         // What a pass has to own up to, though it is about an earlier link.
         let (mut left_out, mut flaky) = (None, None);
         for place in 0..=last {
-            let Entry { test, owed, failures } = &self.entries[place];
+            let Entry { test, owed, failures, is_chosen } = &self.entries[place];
             if let Some(outcome) = &test.settled {
                 left_out = Some(format!("it ran without `{}`, which is {}", test.id, outcome.status.name()));
                 continue;
             }
             owed.iter().for_each(|chosen| (self.tell)(Progress::Started(*chosen)));
             let started = Instant::now();
-            let has_tries_left = (failures.len() as u64) < test.criterion.options.retries;
-            let part = Part { is_last: place == last, is_chosen: !owed.is_empty(), has_tries_left };
+            let may_mend = *is_chosen && (owed.is_empty() || failures.len() as u64 >= test.criterion.options.retries);
+            let part = Part { is_last: place == last, is_reported: !owed.is_empty(), may_mend };
             let (mut outcome, ending) = attempt.run(test, part);
             outcome.duration = started.elapsed();
             if outcome.status.is_red() && ending {
@@ -140,12 +144,9 @@ impl<'a> ChainRun<'a> {
                 (outcome.retries, outcome.message) = flaky.take().unwrap_or((0, left_out.clone().unwrap_or_default()));
             }
             let exit = (ending && place < last).then(|| {
-                Fault {
-                    cause: Cause::NotReached,
-                    ..Fault::error(format!("not reached: `{}` ended the shell", test.id))
-                }
-                .hint("a chain has one shell: put `exit` or `exec` in a subshell, as in `(exit 3)`")
-                .at(test.criterion.line())
+                Fault::not_reached(format!("`{}` ended the shell", test.id))
+                    .hint("a chain has one shell: put `exit` or `exec` in a subshell, as in `(exit 3)`")
+                    .at(test.criterion.line())
             });
             self.deliver(place, outcome);
             if let Some(fault) = exit {
@@ -166,10 +167,10 @@ impl<'a> ChainRun<'a> {
     }
 
     fn break_at(&mut self, place: usize, failure: Outcome) {
-        let Entry { test, owed, failures } = &self.entries[place];
-        let message = format!("not reached: `{}` failed: {}", test.id, failure.message);
+        let Entry { test, owed, failures, .. } = &self.entries[place];
+        let message = format!("`{}` failed: {}", test.id, failure.message);
         let line = failure.faults.first().and_then(|fault| fault.line).unwrap_or(test.criterion.line());
-        let mut faults = vec![Fault { cause: Cause::NotReached, ..Fault::error(message).at(line) }];
+        let mut faults = vec![Fault::not_reached(message).at(line)];
         // Nothing else would show why a link that was only replayed has failed.
         let is_shown = |fault: &&Fault| owed.is_empty() || fault.cause == Cause::Interrupted;
         faults.extend(failure.faults.iter().filter(is_shown).map(|fault| Fault { mend: None, ..fault.clone() }));

@@ -5,23 +5,20 @@ use super::program::{Program, ascii_word};
 use crate::model::text::is_variable;
 use crate::sys::Streams;
 use std::fmt::Write;
-use std::path::Path;
 
 /// It is one line, so that bash's messages count each link's lines from 1.
 ///
-/// - A piece is its length on one line, and then one quoted word. The length 0 ends the shell.
+/// - A piece is its length in five digits, and then its text.
 /// - `read -N` takes a piece in one call. bash 3.2 has only `-n`, which goes byte by byte.
-/// - `set -x` is off between two links, and `-e` is left to each.
+/// - A statement that is still open was dropped, or said `continue`. The end of the program reports that.
+/// - `set -x` is off between two links.
 const DRIVER: &str = concat!(
     r#"exec 93>&1 94>&2; __specrun_traces= __specrun_flag=-n; ((BASH_VERSINFO[0] < 5)) || __specrun_flag=-N; "#,
-    r#"__specrun_more() { [[ -z $__specrun_open ]] || __specrun_begin; "#,
-    r#"[[ $- != *x* ]] || __specrun_traces=1; builtin set +ex; "#,
-    r#"IFS= builtin read -r -u 98 __specrun_text && [[ $__specrun_text != 0 ]] && "#,
-    r#"IFS= builtin read -r -u 98 "$__specrun_flag" "$__specrun_text" __specrun_text && "#,
-    r#"builtin eval "__specrun_text=$__specrun_text"; }; "#,
-    r#"while { __specrun_more; } 2>&-; do \eval "$__specrun_text"; done"#,
+    r#"while { [[ -z $__specrun_open ]] && builtin read -ru98 "$__specrun_flag" 5 __specrun_text && "#,
+    r#"builtin read -ru98 -d '' "$__specrun_flag" "$__specrun_text" __specrun_text && "#,
+    r#"case $- in *x*) __specrun_traces=1; builtin set +x;; esac; } 2>&-; do \eval "$__specrun_text"; done"#,
 );
-pub const LAST_PIECE: &[u8] = b"0\n";
+pub const LAST_PIECE: &[u8] = b"00013builtin break";
 /// Comes just before a link's own text.
 pub const TRACE_AGAIN: &str = "{ [[ -z $__specrun_traces ]] || { __specrun_traces=; builtin set -x; }; } 2>&-";
 /// A longer piece may not fit in the socket, and to write to a shell that has died would then never end.
@@ -60,11 +57,13 @@ pub fn opening(news: &News, context: &ShellContext, streams: Streams, had_stdin:
 
 /// The bytes that make the shell run `text`. `file` says where a long text may be written.
 pub fn piece(text: &str, file: &dyn Fn() -> std::path::PathBuf) -> std::io::Result<String> {
-    let mut word = ascii_word(text.as_ref());
-    if word.len() > LONGEST_PIECE {
+    // `read` counts characters, and only in ASCII is that the same in every locale.
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    let mut command = if is_plain { text.to_owned() } else { format!(r"\eval {}", ascii_word(text.as_ref())) };
+    if command.len() > LONGEST_PIECE {
         let file = file();
         std::fs::write(&file, text)?;
-        word = format!(r#""$(<{})""#, ascii_word(Path::as_os_str(&file)));
+        command = format!(r#"\eval "$(<{})""#, ascii_word(file.as_os_str()));
     }
-    Ok(format!("{}\n{word}", word.len()))
+    Ok(format!("{:05}{command}", command.len()))
 }

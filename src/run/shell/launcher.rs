@@ -193,15 +193,20 @@ impl Shell {
         session.await_ready().map(|()| true)
     }
 
+    pub fn extend(&mut self, time: Duration) {
+        self.session.iter_mut().for_each(|session| session.extend(time));
+    }
+
     /// The programs that still run in the background, once the shell has ended.
     pub fn leftovers(&mut self) -> Vec<String> {
-        self.session.as_mut().map(Session::leftovers).unwrap_or_default()
+        let of_direct = self.started.as_mut().map(|(process, _)| process.leftovers());
+        of_direct.or_else(|| self.session.as_mut().map(Session::leftovers)).unwrap_or_default()
     }
 
     pub fn run_next(&mut self, options: StepOptions, restart: Restart<'_>) -> StepResult {
         self.next_unit += 1;
-        let mut result = match (self.started.take(), &mut self.session) {
-            (Some((mut process, context)), _) => DirectCommand::finish(&mut process, &context, options),
+        let mut result = match (&mut self.started, &mut self.session) {
+            (Some((process, context)), _) => DirectCommand::finish(process, context, options),
             (None, Some(session)) => session.run(self.next_unit - 1, options, restart),
             (None, None) => StepResult { fault: Some(Fault::error("there is no shell")), ..StepResult::default() },
         };

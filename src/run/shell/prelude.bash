@@ -2,8 +2,11 @@
 # line, and an empty line in reply means "go on".
 exec 98<&0 </dev/null
 __specrun_status=0 __specrun_last= __specrun_stages=(0) __specrun_cut= __specrun_open= __specrun_exports= __specrun_told=
-__specrun_ask() {
+__specrun_note() {
   [[ -z $__specrun_exports ]] || { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >>"$__specrun_exports"
+}
+__specrun_ask() {
+  __specrun_note
   builtin echo "$@" >&98
   IFS= builtin read -r -u 98 __specrun_reply && [[ -z $__specrun_reply ]]
 }
@@ -14,13 +17,19 @@ __specrun_begin() {
   builtin echo begin >&98
   return "$__specrun_status"
 }
+# It runs after every statement, and bash copies a function's whole body for each call. So what is rare stands apart.
 __specrun_end() {
-  __specrun_status=$1 __specrun_last=$2
+  __specrun_status=$1 __specrun_last=$2 __specrun_open=
   shift 2
   __specrun_stages=("$@")
+  [[ -z $__specrun_cut$__specrun_exports ]] || __specrun_tidy
+  builtin echo end "$-" "$__specrun_status" "$@" >&98
+  builtin read -ru98 __specrun_reply && [[ -z $__specrun_reply ]] || builtin exit "$__specrun_status"
+}
+__specrun_tidy() {
   [[ -z $__specrun_cut ]] || builtin set -o pipefail
-  __specrun_cut= __specrun_open=
-  __specrun_ask end "$-" "$__specrun_status" "$@" || builtin exit "$__specrun_status"
+  __specrun_cut=
+  __specrun_note
 }
 __specrun_loosen() {
   if [[ -o pipefail ]]; then __specrun_cut=1; builtin set +o pipefail; fi

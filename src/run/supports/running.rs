@@ -76,6 +76,10 @@ impl RunningSupports {
         Ok(())
     }
 
+    pub fn extend_shell(&mut self, time: Duration) {
+        self.shell.extend(time);
+    }
+
     /// Whether the shell and the services are still there for another link.
     pub fn can_go_on(&self) -> bool {
         !self.shell.is_over() && self.services.iter().all(|service| locked(service).death().is_none())
@@ -170,7 +174,9 @@ impl RunningSupports {
     /// Mentions the background processes that `close` had to end.
     pub fn note_leftovers(&self, test: &Test, resources: &Resources) {
         if !self.leftovers.is_empty() {
-            let (name, programs) = (&test.name, self.leftovers.join("`, `"));
+            let programs = self.leftovers.join("`, `");
+            let name =
+                test.chain().map_or_else(|| test.name.clone(), |_| format!("The chain of {}", test.name_of_chain()));
             locked(&resources.notes)
                 .insert(format!("{name} left `{programs}` running in the background, which specrun ended."));
         }
