@@ -8,5 +8,6 @@ exclude:
   - tests/ledger-v1
   - tests/ledger-v1-approved
   - tests/pinned
+unmarked: [README.md]
 strict: true
 policy: { doubts: revise }

@@ -19,8 +19,15 @@ pub fn dispatch(command: Command, console: &Console) -> Result<u8> {
     if let Command::Hook(command) = command {
         return agents::hook(command, console);
     }
+    let is_unmarked = match &command {
+        Command::Run(RunFlags { selecting, .. }) | Command::List(selecting) | Command::Status(selecting) => {
+            selecting.unmarked
+        }
+        Command::Prove(flags) => flags.selecting.unmarked,
+        _ => false,
+    };
     // It lasts to the end of the process, and to free a large one takes time.
-    let workspace = &*std::mem::ManuallyDrop::new(Workspace::on_disk(Path::new("."))?);
+    let workspace = &*std::mem::ManuallyDrop::new(Workspace::on_disk(Path::new("."))?.unmarked(is_unmarked));
     match command {
         Command::Run(flags) => run(workspace, &flags, console),
         Command::List(selecting) => console.show(&ops::list(workspace, &selecting.request())?, listing::render),
@@ -96,7 +103,7 @@ fn run(workspace: &Workspace, flags: &RunFlags, console: &Console) -> Result<u8>
     watch::watch(workspace, &flags.selecting.paths, console, &|touched, cancel| match Workspace::on_disk(
         &workspace.current,
     )
-    .and_then(|fresh| once(&fresh, touched, cancel.clone()))
+    .and_then(|fresh| once(&fresh.unmarked(flags.selecting.unmarked), touched, cancel.clone()))
     {
         Ok(_) if cancel.is_set() => console.tell("Stopped: this run is outdated."),
         Ok(report) if report.tests.is_empty() => console.tell("The change touches no criterion."),

@@ -130,6 +130,9 @@ pub struct Selecting {
     /// Take only the criteria that cover one of these ids
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub covers: Vec<String>,
+    /// Also take the `console` blocks that have no role, as one chain in a sandbox for each file
+    #[arg(long)]
+    pub unmarked: bool,
 }
 
 #[derive(Clone, Debug, Args)]

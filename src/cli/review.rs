@@ -29,7 +29,7 @@ pub struct ApproveFlags {
 #[derive(Clone, Debug, Args)]
 pub struct ProveFlags {
     #[command(flatten)]
-    selecting: Selecting,
+    pub selecting: Selecting,
     /// Also run each new criterion and test on the commit at which this branch left REF
     #[arg(long, value_name = "REF")]
     base: Option<String>,

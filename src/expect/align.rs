@@ -140,5 +140,5 @@ pub fn diff(edits: &[Edit], pattern: &[Line], output: &[&str]) -> Vec<DiffLine> 
             lines.extend(run[run.len() - tail..].iter().map(show));
         }
     }
-    lines
+    super::lookalikes::told_apart(lines)
 }

@@ -4,6 +4,7 @@ mod alarms;
 mod align;
 mod expectations;
 pub mod json;
+mod lookalikes;
 mod matcher;
 mod mend;
 mod output;

@@ -87,6 +87,7 @@ fn check_unordered(stream: &str, expected: &str, output: &Output) -> Option<Faul
         let unpaired = lines.iter().copied().filter(is_unpaired).take(100);
         diff.extend(unpaired.map(|line| DiffLine { side: *side, text: line.to_owned() }));
     }
+    let diff = super::lookalikes::told_apart(diff);
     (!diff.is_empty())
         .then(|| Fault { diff, ..Fault::failed(format!("{stream} has other lines than expected, in any order")) })
 }

@@ -2,9 +2,10 @@
 
 use super::Variables;
 use super::align::{Edit, align, diff};
+use super::lookalikes;
 use super::matcher::Matcher;
 use super::mend::mend;
-use super::output::{Output, normalize};
+use super::output::Output;
 use super::pattern::{Bindings, Line, compile, literal};
 use crate::model::text::variable_at;
 use crate::model::{Fault, MendedLine};
@@ -84,7 +85,7 @@ fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Ve
                 fault.hint = used
                     .map(|(name, text)| format!("`[..{name}]` matched `{text}` before"))
                     .or_else(|| unfilled(whole, variables))
-                    .or_else(|| invisible(whole));
+                    .or_else(|| lookalikes::hint(whole.expected, whole.output));
                 Comparison::Differs(
                     Box::new(fault),
                     wants_mends.then(|| mend(&edits, pattern, &output, whole.label == TRANSCRIPT, variables)),
@@ -102,7 +103,7 @@ pub fn compare_literally(whole: &Whole<'_>, message: String) -> Option<Fault> {
         let (pattern, output) = (literal(&expected.lines()), whole.output.lines());
         Fault {
             diff: diff(&align(&pattern, &output, &Bindings::new()), &pattern, &output),
-            hint: invisible(whole),
+            hint: lookalikes::hint(whole.expected, whole.output),
             ..Fault::failed(message)
         }
     })
@@ -114,15 +115,4 @@ fn unfilled(whole: &Whole<'_>, variables: &Variables) -> Option<String> {
     let name =
         names.find(|name| !variables.contains_key(*name) && !whole.output.text.contains(&format!("${{{name}}}")))?;
     Some(format!("`${{{name}}}` is plain text here: only `env`, `cases`, ports and SPECRUN_* are filled in"))
-}
-
-/// A hint where the two sides of a diff would look alike.
-fn invisible(whole: &Whole<'_>) -> Option<String> {
-    let (expected, actual) = (normalize(whole.expected), normalize(&whole.output.raw));
-    if whole.output.is_exact && expected == actual {
-        Some("`exact` is set, and they differ only in colour, line ends or trailing space".to_owned())
-    } else {
-        (expected != actual && expected.replace('\u{a0}', " ") == actual.replace('\u{a0}', " "))
-            .then(|| "they differ only in a non-breaking space".to_owned())
-    }
 }

@@ -36,7 +36,8 @@ pub fn answer(snapshot: &Snapshot, results: &Results, params: &Value) -> Answer 
         (.., Slot::Role) => ROLES.iter().find(|(role, _)| *role == name).map(|(role, doc)| {
             let all = results.of(snapshot, &[&document.file]);
             let is_here = |last: &&Last| {
-                last.test.spec.location == document.file && last.test.criterion.line() == document.line_at(offset)
+                last.test.spec.location == document.file
+                    && last.test.criterion.fence.key_lines().contains(&document.line_at(offset))
             };
             format!("**{role}**: {doc}\n\n{}", list(all.iter().filter(is_here)))
         }),

@@ -53,7 +53,8 @@ pub fn actions(snapshot: &Snapshot, params: &Value) -> Answer<Vec<Value>> {
     let (line, uri) = (document.line_at(document.offset(start)), snapshot.buffers.uri_of(&document.file));
     let spec = snapshot.spec(&document.file).filter(|_| params["context"]["only"].is_null());
     let criteria = spec.iter().flat_map(|spec| &spec.criteria);
-    let here = criteria.filter(|criterion| (criterion.line()..=criterion.fence.end_line).contains(&line));
+    let here =
+        criteria.filter(|criterion| (criterion.fence.key_lines().start..=criterion.fence.end_line).contains(&line));
     Ok(here.map(|criterion| json!(command(&uri, criterion, format!("Run {}", criterion.id)))).collect())
 }
 

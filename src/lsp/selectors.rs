@@ -41,12 +41,16 @@ pub fn complete(snapshot: &Snapshot, document: &Document, offset: usize, slot: S
     };
     let line = document.line_at(offset);
     let fence = slot::fence_at(document, line);
-    if typed.starts_with('#') || typed.ends_with("tests:") && is_yaml || fence.is_some_and(|fence| fence.line == line) {
+    if typed.starts_with('#')
+        || typed.ends_with("tests:") && is_yaml
+        || fence.is_some_and(|fence| !fence.body.contains(&line))
+    {
         return Some(json!([]));
     }
     let keys = fence.map_or("", |fence| {
         let last = if fence.holds_keys { fence.body.end - 1 } else { fence.line };
-        &document.text[document.line(fence.line).start..document.line(last).end]
+        let first = fence.marker.as_ref().map_or(fence.line, |lines| lines.start);
+        &document.text[document.line(first).start..document.line(last).end]
     });
     let only = SUITE_KEY.captures(keys).and_then(|found| found.iter().skip(1).flatten().next());
     let (root, mut suites) = suites(snapshot, &document.file).unwrap_or((Path::new("").into(), Vec::new()));

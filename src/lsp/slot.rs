@@ -30,7 +30,8 @@ pub fn takes_ids(key: &Key) -> bool {
 }
 
 pub fn fence_at(document: &Document, line: usize) -> Option<&Fenced> {
-    document.frame().fences.iter().find(|fence| fence.line == line || fence.body.contains(&line))
+    let holds = |fence: &&Fenced| fence.line == line || fence.body.contains(&line) || fence.is_marked_on(line);
+    document.frame().fences.iter().find(holds)
 }
 
 pub fn at(document: &Document, offset: usize) -> Slot {
@@ -46,13 +47,30 @@ pub fn at(document: &Document, offset: usize) -> Slot {
         };
     }
     match fence_at(document, line) {
+        Some(fence) if fence.is_marked_on(line) => {
+            let start = document.line(fence.marker.as_ref().map_or(line, |lines| lines.start)).start;
+            in_marker(&document.text[start..offset], fence.role.as_ref())
+        }
         Some(fence) if fence.line == line => in_info(document.before(offset), fence.role.as_ref()),
         Some(fence) if fence.holds_keys => in_table(keys::CRITERION, &path_from(fence.line + 1)),
         Some(fence) if fence.holds_selectors => Slot::Selector,
         Some(_) => Slot::Code,
         None if frame.case_rows.contains(&line) => Slot::Code,
-        None => Slot::Prose,
+        // A marker that is being typed may have no fence yet, and no end.
+        None => in_marker(document.before(offset), None),
     }
+}
+
+fn in_marker(before: &str, role: Option<&Role>) -> Slot {
+    let comment = before.rsplit_once("<!--").map(|(_, comment)| comment).filter(|comment| !comment.contains("-->"));
+    let Some((_, words)) = comment
+        .and_then(|comment| comment.split_once(':'))
+        .filter(|(name, _)| name.trim().eq_ignore_ascii_case("specrun"))
+    else {
+        return Slot::Prose;
+    };
+    let typed = words.trim_start().starts_with("criterion ").then_some(&Role::Criterion);
+    in_info(&format!("```sh {}", words.trim_start()), role.or(typed))
 }
 
 fn in_info(before: &str, role: Option<&Role>) -> Slot {

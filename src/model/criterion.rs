@@ -2,6 +2,7 @@
 
 use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Link, Role, StatementRef, Support};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -139,6 +140,17 @@ pub struct Fence {
     /// The closing line.
     pub end_line: usize,
     pub body: String,
+    /// The lines of the comment that gives it its role, if the opening line does not.
+    pub marker: Option<Range<usize>>,
+    /// It has no role, and runs because its file is read as it is.
+    pub is_unmarked: bool,
+}
+
+impl Fence {
+    /// The lines that hold its role and the keys after that.
+    pub fn key_lines(&self) -> Range<usize> {
+        self.marker.clone().unwrap_or(self.line..self.line + 1)
+    }
 }
 
 named_enum! {

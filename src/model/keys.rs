@@ -189,6 +189,7 @@ pub const SERVICE: &[Key] = &[
 #[rustfmt::skip]
 pub const SETTINGS: &[Key] = &[
     key("specs", Shape::Texts, "Globs of extra files to treat as specs, even if they have no criterion yet."),
+    key("unmarked", Shape::Texts, "Globs of files, such as a README, whose `console` blocks run without a role, as one chain in a sandbox."),
     key("exclude", Shape::Texts, "Globs of files and folders to leave out when looking for specs."),
     key("prepare", Shape::Verbatim, "A command, such as a build, that runs once in the project root before the first criterion."),
     key("path", Shape::Texts, "Folders to add to the front of PATH."),

@@ -11,6 +11,8 @@ pub struct Settings {
     /// Every setting of a plain shape, for the parser and the canonical form.
     pub written: Keys,
     pub options: SettingOptions,
+    /// `--unmarked` was given.
+    pub all_are_unmarked: bool,
     pub policy: Policy,
     pub cargo: Option<Cargo>,
     pub defaults: Keys,
@@ -34,6 +36,7 @@ pub struct Settings {
 #[derive(Clone, Debug, Default)]
 pub struct SettingOptions {
     pub specs: Vec<String>,
+    pub unmarked: Vec<String>,
     pub exclude: Vec<String>,
     pub prepare: Option<String>,
     pub path: Vec<String>,
@@ -55,6 +58,7 @@ impl SettingOptions {
         let if_stated = |key: &str| keys.has(key).then(|| keys.strings(key));
         Self {
             specs: keys.strings("specs"),
+            unmarked: keys.strings("unmarked"),
             exclude: keys.strings("exclude"),
             prepare: keys.string("prepare"),
             path: keys.strings("path"),
@@ -166,6 +170,11 @@ impl Settings {
         let command = named.map(|(_, command)| command.to_owned());
         (command.is_some() || matches!(language, "python" | "js"))
             .then(|| super::Interpreter { language: language.to_owned(), command })
+    }
+
+    /// Whether the sessions of this file run without a role.
+    pub fn is_unmarked(&self, path: &str) -> bool {
+        self.all_are_unmarked || super::Globs::checked(&self.options.unmarked).matches(path)
     }
 
     pub fn shell(&self) -> &str {

@@ -2,7 +2,7 @@
 
 use super::criterion::{blocks, named};
 use super::ids::reading;
-use super::markdown::{front_matter, outline, stray};
+use super::markdown::{front_matter, outline, stray, stray_markers, unmarked};
 use super::{settings, statements};
 use crate::model::{Catalog, Code, Diagnostic, Settings, Spec};
 use std::sync::Arc;
@@ -18,10 +18,14 @@ pub fn spec(path: &str, text: String, root_settings: &Arc<Settings>) -> Spec {
     if let Some(own) = front.keys.get("specrun") {
         settings::apply_front_matter(Arc::make_mut(&mut settings), path, own, &mut problems);
     }
-    let outline = outline::parse(&text, front.end, &mut problems);
+    let mut outline = outline::parse(&text, front.end, &mut problems);
+    if settings.is_unmarked(path) {
+        unmarked::adopt(&text, &mut outline, &mut problems);
+    }
     let ids = reading::read(&outline, &front.keys, &mut problems);
     let statements = statements::read(&outline, &ids, &front.keys, &settings);
-    let lost_criterion = stray::check(&text, &outline, &mut problems);
+    let lost_criterion =
+        stray::check(&text, &outline, &mut problems) | stray_markers::check(&text, &outline, &mut problems);
 
     let document = blocks::Document {
         path,
@@ -106,10 +110,6 @@ pub fn markdown_start(text: &str) -> usize {
 
 /// The opening lines of the `console` blocks that have no role.
 pub fn console_blocks(text: &str) -> Vec<usize> {
-    const LANGUAGES: [&str; 2] = ["console", "shell-session"];
-    if !LANGUAGES.iter().any(|language| text.contains(language)) {
-        return Vec::new();
-    }
     let outline = outline::parse(text, markdown_start(text), &mut Vec::new());
-    outline.fences().filter(|fence| LANGUAGES.contains(&fence.info.as_str())).map(|fence| fence.line).collect()
+    outline.fences().filter(|fence| unmarked::is_candidate(fence)).map(|fence| fence.line).collect()
 }

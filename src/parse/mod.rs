@@ -25,4 +25,5 @@ pub use ids::{
 };
 #[cfg(feature = "lsp")]
 pub use markdown::frame;
+pub use markdown::marker::words_of as marker_words;
 pub use values::{duration, is_json_pointer};

@@ -7,10 +7,10 @@ use crate::model::keys::{CRITERION, KINDS, POLICY, SETTINGS, WAIVER};
 use crate::model::{Builtin, Cargo, CheckKey, Diagnostic, Kind, SETTINGS_FILE, Settings, Waiver};
 
 /// These decide which files are specs, so no spec can set them.
-const ROOT_ONLY: &[&str] = &["specs", "exclude"];
+const ROOT_ONLY: &[&str] = &["specs", "unmarked", "exclude"];
 /// What the root guards, no spec can set free.
 const ADDING_UP: &[&str] = &["protect", "out-of-scope"];
-const GLOBS: &[&str] = &["specs", "exclude", "scope", "out-of-scope", "protect"];
+const GLOBS: &[&str] = &["specs", "unmarked", "exclude", "scope", "out-of-scope", "protect"];
 
 pub fn parse_file(text: &str, problems: &mut Vec<Diagnostic>) -> Settings {
     let mut settings = Settings::default();

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 /// These show in the criteria and ids that they affect.
-const SEEN_ELSEWHERE: [&str; 4] = ["specs", "exclude", "sources", "delivers"];
+const SEEN_ELSEWHERE: [&str; 5] = ["specs", "unmarked", "exclude", "sources", "delivers"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -36,7 +36,7 @@ pub fn hint(documents: &[&Spec], current: &Path) -> String {
         documents.iter().filter_map(prd).collect(),
     );
     let transcripts = section(
-        "To run a `console` block as a test, change its opening line to ```console criterion",
+        "To run a `console` block as a test, change its opening line to ```console criterion; to run all of a file's, use `specrun --unmarked FILE`",
         documents.iter().filter_map(transcript).collect(),
     );
     prds.into_iter().chain(transcripts).collect()

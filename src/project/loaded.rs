@@ -38,6 +38,11 @@ impl Project {
         Ok(Self::with(root, settings, tree))
     }
 
+    /// The same root, as under `--unmarked`.
+    pub fn all_unmarked(self) -> Self {
+        Self::with(&self.root, Settings { all_are_unmarked: true, ..(*self.settings).clone() }, self.tree)
+    }
+
     /// A root without its settings, for what must work while those are broken.
     pub fn bare(root: &Path) -> Self {
         Self::with(root, Settings::default(), Arc::new(tree::Disk))
@@ -99,7 +104,9 @@ impl Project {
         let mut spec = match tree::read_text(&*self.tree, location) {
             Ok(text) => parse::spec(&path, text, &self.settings),
             Err(unreadable) => Spec {
-                declares_itself: unreadable.may_be_spec || parse::is_named_spec(&path, &self.settings),
+                declares_itself: unreadable.may_be_spec
+                    || self.settings.is_unmarked(&path)
+                    || parse::is_named_spec(&path, &self.settings),
                 path: path.clone(),
                 settings: Arc::clone(&self.settings),
                 diagnostics: vec![*unreadable.problem],

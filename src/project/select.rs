@@ -19,6 +19,7 @@ pub struct Workspace {
     tree: Arc<dyn Tree>,
     /// `current` is the root of all below it, whatever files mark others.
     is_rooted: bool,
+    all_are_unmarked: bool,
     by_folder: Mutex<HashMap<PathBuf, Arc<Project>>>,
 }
 
@@ -59,12 +60,17 @@ impl Workspace {
     }
 
     pub fn new(current: PathBuf, tree: Arc<dyn Tree>) -> Self {
-        Self { current, tree, is_rooted: false, by_folder: Mutex::default() }
+        Self { current, tree, is_rooted: false, all_are_unmarked: false, by_folder: Mutex::default() }
     }
 
     /// For a goal, which must not be shaken off by adding or deleting a specrun.yaml.
     pub fn rooted(root: PathBuf) -> Self {
         Self { is_rooted: true, ..Self::new(root, Arc::new(Disk)) }
+    }
+
+    /// With `--unmarked`, the sessions of every file run without a role.
+    pub fn unmarked(self, all_are_unmarked: bool) -> Self {
+        Self { all_are_unmarked, ..self }
     }
 
     /// The project of the current folder.
@@ -80,6 +86,7 @@ impl Workspace {
         let root = if self.is_rooted { self.current.clone() } else { root::of(&*self.tree, folder, &self.current) };
         let project = match known.get(&root) {
             Some(project) => Arc::clone(project),
+            None if self.all_are_unmarked => Arc::new(Project::open(&root, Arc::clone(&self.tree))?.all_unmarked()),
             None => Arc::new(Project::open(&root, Arc::clone(&self.tree))?),
         };
         known.extend([root, folder.to_owned()].map(|folder| (folder, Arc::clone(&project))));
@@ -120,7 +127,12 @@ impl Workspace {
                     let is_doubt = |each: &&Diagnostic| {
                         matches!(
                             each.code,
-                            Code::NearMiss | Code::UnknownLanguage | Code::SwitchedOff | Code::ExampleFence
+                            Code::NearMiss
+                                | Code::Marker
+                                | Code::NotRun
+                                | Code::UnknownLanguage
+                                | Code::SwitchedOff
+                                | Code::ExampleFence
                         )
                     };
                     doubts.extend(spec.diagnostics.iter().filter(is_doubt).cloned());

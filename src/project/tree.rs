@@ -101,6 +101,7 @@ pub fn read_text(tree: &dyn Tree, file: &Path) -> Result<String, Unreadable> {
         let may_be_spec = letters.split(|byte| *byte == b'\n').any(|line| {
             (holds(line, "```") || holds(line, "~~~")) && (holds(line, "crit") || holds(line, "covers="))
                 || line.starts_with(b"specrun:")
+                || holds(line, "<!--") && holds(line, "specrun")
                 || line.starts_with(b"done-criteria:")
         });
         Unreadable { problem: Box::new(Diagnostic::error(code, line, message).hint(hint)), may_be_spec }

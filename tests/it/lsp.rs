@@ -135,6 +135,8 @@ fn problems_and_gaps_follow_the_buffers_and_nothing_runs() {
     assert_eq!(editor.problems("é prd.md", PRD), ["uncovered-requirement 1:2-7"]);
     let spec = |keys: &str| format!("{SOURCES}{}", sh_with(keys, "touch ran; test -f ran"));
     assert_eq!(editor.problems("a.md", &spec("text=😀é levl=must")), ["unknown-key 5:25-29"]);
+    let marked = format!("{SOURCES}<!-- specrun: criterion levl=must -->\n```sh\nls\n```\n");
+    assert_eq!(editor.problems("a.md", &marked), ["unknown-key 5:24-28"]);
     editor.problems("a.md", &spec("covers=REQ-2"));
     assert_eq!(editor.problems("é prd.md", PRD), ["uncovered-requirement 0:6-12"]);
     editor.at("codeLens", "a.md", &spec("covers=REQ-1,REQ-2"));
@@ -161,6 +163,12 @@ fn completion_offers_what_fits_the_place() {
         ("a.md", "```yaml criterion\nuse:‸\n```", " tests-pass", "run: "),
         ("a.md", "```yaml criterion\nrun: |\n  ‸\n```", "", ""),
         ("a.md", "```sh criterion\nlevel: ‸\n```", "", ""),
+        ("a.md", "<!-- specrun: cr‸", "criterion", "covers="),
+        ("a.md", "<!-- specrun: criterion ‸", "covers=", "criterion"),
+        ("a.md", "<!-- specrun: service ‸ -->\n```sh\nx\n```", "ready-log=", "covers="),
+        ("a.md", "<!-- specrun: criterion\n  covers=R‸ -->\n```sh\nx\n```", "REQ-2", "must"),
+        ("a.md", "<!-- specrun: criterion -->\n```yaml\nstd‸\n```", "stdout: ", "strict: "),
+        ("a.md", "<!-- a remark: ‸ -->", "", ""),
         ("b.md", "---\nspecrun:\n  ‸\n---\n", "delivers: ", "run: "),
         ("specrun.yaml", "policy:\n  profile: none\n  ‸", "min-score: ", "strict: "),
         ("specrun.yaml", "waivers: [{ of: X, ‸", "reason: ", "strict: "),
@@ -200,6 +208,7 @@ fn selectors_are_completed_from_the_last_run() {
         ("```tests criterion\ntotal‸\n```", &["cart::test_Total", "page::shows the total"][..]),
         ("```tests criterion suite=web\n‸", &["page", "page::shows the total"]),
         ("> ```tests criterion\r\n> cart > é‸\r\n> ```", &["> cart::é: sums, twice"]),
+        ("<!-- specrun: criterion suite=web -->\n```tests\n‸", &["page", "page::shows the total"]),
         ("```tests criterion\n# total‸\n```", &[]),
         ("```tests\ntotal‸\n```", &[]),
         ("```yaml criterion\ntests:\n  - tot‸\nsuite: api\n```", &["  - cart::test_Total"]),

@@ -40,6 +40,7 @@ mod link;
 #[cfg(feature = "lsp")]
 mod lsp;
 mod manual;
+mod markers;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod named;
@@ -59,12 +60,14 @@ mod services;
 mod shell;
 mod shell_doubts;
 mod shortcuts;
+mod site;
 mod slices;
 mod statement_rules;
 mod suggest;
 mod suites;
 mod supports;
 mod ticks;
+mod unmarked;
 mod update;
 mod verified;
 mod watch;

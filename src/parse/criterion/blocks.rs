@@ -6,7 +6,7 @@ use crate::model::text::slug;
 use crate::model::{Code, Criterion, Diagnostic, Fence, IdRef, Lead, Role, Settings, Severity, StatementRef, id_key};
 use crate::parse::ids::position::Layout;
 use crate::parse::ids::reading::Ids;
-use crate::parse::markdown::info::{self, Info, Reading};
+use crate::parse::markdown::info::{Info, Reading};
 use crate::parse::markdown::language::{is_like_language, kind_of, unknown_language};
 use crate::parse::markdown::outline::{Content, Outline, RawFence, joined};
 use crate::parse::statements::Statements;
@@ -28,17 +28,18 @@ pub struct Document<'a> {
 impl Document<'_> {
     fn fences(&self) -> impl Iterator<Item = (usize, &RawFence, Reading)> {
         self.outline.blocks.iter().enumerate().filter_map(|(index, block)| match &block.content {
-            Content::Fence(fence) => Some((index, fence, info::read(&fence.info))),
+            Content::Fence(fence) => Some((index, fence, fence.reading())),
             _ => None,
         })
     }
 
     /// Whether a fence is a criterion, or so near one that it can be no other tool's.
     pub fn holds_criterion(&self) -> bool {
-        self.fences().any(|(index, _, reading)| match reading {
+        self.fences().any(|(index, fence, reading)| match reading {
             Reading::Role(info) if info.role == Role::Criterion => {
                 // Rust has a benchmark library of that name, whose examples stand under no id.
                 info.language != "rust"
+                    || fence.marker.is_some()
                     || kind_of(&info.language, self.settings).is_some()
                     || is_like_language(&info.language)
                     || !info.keys.is_empty()
@@ -71,7 +72,13 @@ impl Document<'_> {
                     .push(Diagnostic::error(Code::UnclosedFence, raw.line, "this fence is never closed").hint(hint));
                 continue;
             }
-            let fence = || Fence { line: raw.line, end_line: raw.end_line, body: raw.body.clone() };
+            let fence = || Fence {
+                line: raw.line,
+                end_line: raw.end_line,
+                body: raw.body.clone(),
+                marker: raw.role_marker().map(|marker| marker.lines.clone()),
+                is_unmarked: raw.is_unmarked,
+            };
             let section = self.layout.positions[index].section;
             match reading {
                 Reading::Prose => {}
@@ -149,7 +156,7 @@ impl Document<'_> {
                     lead.paragraphs.push(joined(lines));
                 }
                 Content::Fence(fence) => {
-                    if matches!(info::read(&fence.info), Reading::Role(info) if info.role == Role::Criterion) {
+                    if matches!(fence.reading(), Reading::Role(info) if info.role == Role::Criterion) {
                         lead.is_stacked = lead.paragraphs.is_empty();
                         break;
                     }
@@ -197,7 +204,10 @@ fn name(criteria: &mut [Criterion], stems: &[Option<&str>], problems: &mut Vec<D
         criterion.id = id;
     }
     let mut repeats: HashMap<String, usize> = HashMap::new();
-    for (criterion, stem) in criteria.iter_mut().zip(stems).filter(|(criterion, _)| criterion.id.is_empty()) {
+    let mut unnamed: Vec<_> = criteria.iter_mut().zip(stems).filter(|(criterion, _)| criterion.id.is_empty()).collect();
+    // To read a file's unmarked blocks too renames none of its criteria.
+    unnamed.sort_by_key(|(criterion, _)| criterion.fence.is_unmarked);
+    for (criterion, stem) in unnamed {
         let base = stem.map_or_else(|| slug(&criterion.heading), str::to_owned);
         let base = if base.is_empty() { "criterion".to_owned() } else { base };
         let repeat = repeats.entry(base.clone()).or_default();

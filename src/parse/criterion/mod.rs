@@ -9,3 +9,4 @@ mod rules;
 mod selectors;
 mod supports;
 pub mod transcript;
+mod unmarked;

@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read_info(&mut self, info: &Info) {
-        let line = self.criterion.line();
+        let line = self.criterion.fence.key_lines().start;
         if info.has_open_quote {
             self.error(Code::InvalidValue, line, "a quote is never closed".to_owned(), "write key=\"a value\"");
         }
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         let Some(key) = keep(known(self.table, name, node.line), self.problems) else { return };
         if let Some(first) = self.criterion.key_lines.insert(key.name, node.line) {
             // The YAML reader has reported a key that its own text repeats.
-            if first == self.criterion.line() {
+            if first == self.criterion.fence.key_lines().start {
                 self.error(Code::DuplicateKey, node.line, format!("`{name}` is given twice"), hint_if_twice);
             }
         } else if let Some(value) = keep(values::read(key, node), self.problems) {
@@ -240,7 +240,10 @@ pub fn parse(
         }
         BodyKind::Transcript => {
             let before = reader.problems.len();
-            let steps = transcript::parse(&body, first_line, reader.problems);
+            let steps = match reader.criterion.fence.is_unmarked {
+                true => super::unmarked::steps(&body, first_line, reader.problems),
+                false => transcript::parse(&body, first_line, reader.problems),
+            };
             if steps.is_empty() && reader.problems.len() == before {
                 reader.empty_body();
             }

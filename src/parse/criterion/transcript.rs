@@ -29,7 +29,13 @@ pub fn parse(body: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> V
             problems.push(error("a non-breaking space or a tab follows this `$`", "type a plain space after it"));
         } else if let Some(command) = command_on(line) {
             let command = Script { text: command.to_owned(), line: number };
-            steps.push(TranscriptStep { command, output: Vec::new(), output_line: number + 1, exit: "0".to_owned() });
+            steps.push(TranscriptStep {
+                command,
+                output: Vec::new(),
+                output_line: number + 1,
+                exit: "0".to_owned(),
+                is_unchecked: false,
+            });
         } else if let Some(step) = steps.last_mut() {
             match continuation_on(line).filter(|_| step.output.is_empty()) {
                 Some(more) => {

@@ -3,7 +3,8 @@
 use super::page::Page;
 use super::rewrite::Replacement;
 use crate::model::{Criterion, Definition, Spec, Statement};
-use crate::parse::markdown::info::{self, Reading};
+use crate::parse::markdown::info::{Reading, language_of};
+use crate::parse::markdown::marker::words_of;
 use crate::parse::yaml::{self, Node};
 
 #[derive(Clone, Copy)]
@@ -45,6 +46,8 @@ pub struct Keyed<'a> {
     pub id: String,
     pub covers: String,
     pub is_pitfall: bool,
+    /// Its role goes in a comment, as those of its neighbours do.
+    pub has_marker: bool,
 }
 
 impl Keyed<'_> {
@@ -66,7 +69,11 @@ impl Keyed<'_> {
     fn text(&self, covers: &str, first_lines: &str) -> String {
         let level = if self.is_pitfall { " level=pitfall" } else { "" };
         let keys = format!("{}{covers}{level}", key("id", &self.id));
-        fence(self.block.language, &keys, &format!("{first_lines}{}", self.block.body))
+        let (language, body) = (self.block.language, format!("{first_lines}{}", self.block.body));
+        match marker(&keys).filter(|_| self.has_marker) {
+            Some(marker) => marker + &fence(language, &body),
+            None => fence(&format!("{language} criterion{keys}"), &body),
+        }
     }
 }
 
@@ -77,13 +84,18 @@ fn key(name: &str, value: &str) -> String {
     }
 }
 
-fn fence(language: &str, keys: &str, body: &str) -> String {
+/// None where a key would end the comment.
+fn marker(keys: &str) -> Option<String> {
+    (!keys.contains("-->")).then(|| format!("<!-- specrun: criterion{keys} -->\n"))
+}
+
+fn fence(info: &str, body: &str) -> String {
     // The opening line of a fence of backticks cannot hold one.
-    let mark = if keys.contains('`') { '~' } else { '`' };
+    let mark = if info.contains('`') { '~' } else { '`' };
     let longest = body.lines().map(|line| line.trim_start().chars().take_while(|c| *c == mark).count()).max();
     let marks = mark.to_string().repeat(longest.unwrap_or(0).max(2) + 1);
     let body: String = body.lines().flat_map(|line| [line, "\n"]).collect();
-    format!("{marks}{language} criterion{keys}\n{body}{marks}\n")
+    format!("{marks}{info}\n{body}{marks}\n")
 }
 
 pub fn indented(text: &str, indent: &str) -> String {
@@ -94,9 +106,9 @@ pub fn indented(text: &str, indent: &str) -> String {
 /// None if one of them cannot be written on the opening line.
 pub fn filled(page: &Page<'_>, empty: &Criterion, block: &NewBlock<'_>) -> Option<Replacement> {
     let raw = page.outline.fences().find(|fence| fence.line == empty.line())?;
-    let Reading::Role(info) = info::read(&raw.info) else { return None };
+    let Reading::Role(info) = raw.reading() else { return None };
     let mut keys = String::new();
-    for (name, value) in info.keys.iter().filter(|(name, _)| name != "pending") {
+    for (name, value) in info.keys.iter().chain(&info.display).filter(|(name, _)| name != "pending") {
         keys += &value.as_ref().map_or_else(|| format!(" {name}"), |value| key(name, value));
     }
     let body = yaml::parse(&raw.body, raw.line + 1, &mut Vec::new());
@@ -105,8 +117,19 @@ pub fn filled(page: &Page<'_>, empty: &Criterion, block: &NewBlock<'_>) -> Optio
         keys += &key(name, Some(values.join(",")).filter(|value| !value.contains('\n'))?.as_str());
     }
     let margin = |line: usize| page.line(line).split(raw.mark).next().unwrap_or_default();
-    let text = fence(block.language, &keys, block.body);
+    let (mut first, mut lead, mut info) = (raw.line, String::new(), format!("{} criterion{keys}", block.language));
+    if let Some(lines) = raw.role_marker().map(|marker| &marker.lines) {
+        // What shares the marker's lines, or stands between it and the fence, stays.
+        let old: String = lines.clone().map(|line| page.line(line)).collect();
+        let mut comments = old.rmatch_indices("<!--");
+        let (start, length) = comments.find_map(|(at, _)| Some((at, words_of(&old[at..])?.1)))?;
+        let between: String = (lines.end..raw.line).map(|line| page.line(line)).collect();
+        lead = [&old[..start], marker(&keys)?.trim_end(), &old[start + length..], &between].concat().replace('\r', "");
+        let shown = raw.info.strip_prefix(&language_of(&raw.info)).unwrap_or_default().trim_start();
+        (first, info) = (lines.start, format!("{} {shown}", block.language).trim_end().to_owned());
+    }
+    let text = fence(&info, block.body);
     let (opening, rest) = text.split_once('\n')?;
-    let text = format!("{}{opening}\n{}", margin(raw.line), indented(rest, margin(raw.end_line)));
-    Some(Replacement { lines: raw.line..raw.end_line + 1, text: text.replace('\n', page.ending_at(raw.line)) })
+    let text = format!("{lead}{}{opening}\n{}", margin(raw.line), indented(rest, margin(raw.end_line)));
+    Some(Replacement { lines: first..raw.end_line + 1, text: text.replace('\n', page.ending_at(raw.line)) })
 }

@@ -2,6 +2,7 @@
 
 use super::rewrite::{Replacement, apply};
 use crate::model::{Criterion, Spec};
+use crate::parse::markdown::marker;
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -77,13 +78,30 @@ pub fn without_pending(spec: &Spec, criteria: &[&Criterion]) -> String {
 }
 
 fn unpend_info(lines: &[&str], criterion: &Criterion, is_default: bool) -> Option<Replacement> {
-    let line = criterion.line();
-    let mut text = (*lines.get(line - 1)?).to_owned();
-    let end = text.trim_end().len();
-    let own = INFO_WORD.captures_iter(&text).find(|word| &word[1] == "pending").map(|word| word.get_match().range());
+    let own_lines = criterion.fence.key_lines();
+    let mut text = lines.get(own_lines.start - 1..own_lines.end - 1)?.concat();
+    if criterion.fence.is_unmarked {
+        // It has no place for a key, and the default that makes it pending is the project's to remove.
+        return None;
+    }
+    let words = match criterion.fence.marker {
+        Some(_) => marker_words_in(&text)?,
+        None => 0..text.trim_end().len(),
+    };
+    let own = INFO_WORD.captures_iter(&text[words.clone()]).find(|word| &word[1] == "pending");
+    let own = own.map(|word| words.start + word.get_match().start()..words.start + word.get_match().end());
+    let end = words.end;
     // A default cannot be taken from one block, so the block says the opposite.
     text.replace_range(own.or(is_default.then_some(end..end))?, if is_default { " pending=false" } else { "" });
-    Some(Replacement { lines: line..line + 1, text })
+    Some(Replacement { lines: own_lines, text })
+}
+
+/// The bytes of the marker in these lines, without its end.
+fn marker_words_in(lines: &str) -> Option<Range<usize>> {
+    let mut comments = lines.rmatch_indices("<!--");
+    let (start, length) = comments.find_map(|(at, _)| Some((at, marker::words_of(&lines[at..])?.1)))?;
+    let inner = &lines[..start + length - "-->".len()];
+    Some(start..inner.strip_suffix(" -").unwrap_or(inner).trim_end().len())
 }
 
 fn unpend_body(lines: &[&str], criterion: &Criterion) -> Option<Replacement> {

@@ -112,7 +112,9 @@ fn keyed<'a>(spec: &Spec, block: &NewBlock<'a>, taken: &mut HashSet<String>) -> 
     let is_source = spec.sources.iter().any(|source| source.location == *location);
     let is_plain = *location == spec.location || (is_source && !has_rival);
     let covers = if is_plain { name.to_owned() } else { format!("{}::{name}", block.link) };
-    Keyed { block: *block, id, covers, is_pitfall }
+    let mut marked = spec.criteria.iter().filter(|each| !each.fence.is_unmarked).peekable();
+    let has_marker = marked.peek().is_some() && marked.all(|each| each.fence.marker.is_some());
+    Keyed { block: *block, id, covers, is_pitfall, has_marker }
 }
 
 fn edited(page: &Page<'_>, text: &str, mut edits: Vec<&Replacement>) -> String {

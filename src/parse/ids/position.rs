@@ -3,7 +3,7 @@
 use super::definitions::Definitions;
 use super::spelling::Place;
 use crate::parse::markdown::fence_keys::takes_table;
-use crate::parse::markdown::info::{self, Reading};
+use crate::parse::markdown::info::Reading;
 use crate::parse::markdown::outline::{Block, Content, Markup, Outline, joined, unmarked};
 use std::collections::{BTreeMap, HashMap};
 
@@ -103,9 +103,7 @@ pub fn flesh_out(definitions: &mut Definitions, outline: &Outline, layout: &Layo
             _ if definitions.by_block.contains_key(&index) => continue,
             Content::Paragraph(lines) => unmarked(super::spelling::skip_lead(&joined(lines)).1),
             // A block with no role is part of the prose, as a sample of a format is.
-            Content::Fence(fence) if matches!(info::read(&fence.info), Reading::Prose) => {
-                fence.body.trim_end().to_owned()
-            }
+            Content::Fence(fence) if matches!(fence.reading(), Reading::Prose) => fence.body.trim_end().to_owned(),
             Content::Table(rows) if !outline.blocks.get(index + 1).is_some_and(takes_cases) => {
                 rows.iter().map(|row| joined(&row.cells)).collect::<Vec<_>>().join(" | ")
             }
@@ -133,6 +131,6 @@ fn takes_cases(block: &Block) -> bool {
     let Content::Fence(fence) = &block.content else { return false };
     // With a rarer spelling the table counts as prose too, and the digests of requirements depend on that.
     let is_plain = |text: &str| text.replace([' ', '"', '\''], "").replace('=', ":").contains("cases:table");
-    (is_plain(&fence.info) || is_plain(&fence.body))
-        && matches!(info::read(&fence.info), Reading::Role(info) if takes_table(&info, &fence.body))
+    (is_plain(&fence.info) || is_plain(&fence.body) || fence.marker.as_ref().is_some_and(|it| is_plain(&it.words)))
+        && matches!(fence.reading(), Reading::Role(info) if takes_table(&info, &fence.body))
 }

@@ -1,7 +1,7 @@
 //! Where the front matter and the fences of a markdown file stand, even while they are half written.
 
 use super::fence_keys::{holds_keys, takes_table};
-use super::info::{self, Reading};
+use super::info::Reading;
 use super::language::{BodyKind, body_kind};
 use super::outline::{self, Content};
 use crate::model::Role;
@@ -19,10 +19,18 @@ pub struct Fenced {
     /// The opening line.
     pub line: usize,
     pub body: Range<usize>,
+    /// The lines of the comment that gives it its role.
+    pub marker: Option<Range<usize>>,
     pub role: Option<Role>,
     /// Its body is the keys of a criterion.
     pub holds_keys: bool,
     pub holds_selectors: bool,
+}
+
+impl Fenced {
+    pub fn is_marked_on(&self, line: usize) -> bool {
+        self.marker.as_ref().is_some_and(|lines| lines.contains(&line))
+    }
 }
 
 pub fn of(text: &str) -> Frame {
@@ -33,8 +41,16 @@ pub fn of(text: &str) -> Frame {
         let Content::Fence(fence) = &block.content else { continue };
         // The line after an open fence's last is where its author types next.
         let body = fence.line + 1..if fence.is_closed { fence.end_line } else { fence.end_line + 2 };
-        let Reading::Role(info) = info::read(&fence.info) else {
-            frame.fences.push(Fenced { line: fence.line, body, role: None, holds_keys: false, holds_selectors: false });
+        let marker = fence.marker.as_ref().map(|marker| marker.lines.clone());
+        let Reading::Role(info) = fence.reading() else {
+            frame.fences.push(Fenced {
+                line: fence.line,
+                body,
+                marker,
+                role: None,
+                holds_keys: false,
+                holds_selectors: false,
+            });
             continue;
         };
         let (holds_keys, has_cases) = (holds_keys(&info), takes_table(&info, &fence.body));
@@ -42,7 +58,14 @@ pub fn of(text: &str) -> Frame {
             frame.case_rows.extend(rows.iter().map(|row| row.line));
         }
         let holds_selectors = body_kind(&info.language) == Some(BodyKind::Tests);
-        frame.fences.push(Fenced { line: fence.line, body, role: Some(info.role), holds_keys, holds_selectors });
+        frame.fences.push(Fenced {
+            line: fence.line,
+            body,
+            marker,
+            role: Some(info.role),
+            holds_keys,
+            holds_selectors,
+        });
     }
     frame
 }

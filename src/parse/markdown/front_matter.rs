@@ -1,5 +1,7 @@
 //! The front matter of a markdown file. Most of it belongs to other tools, and is left alone.
 
+use super::info::language_of;
+use super::language::is_session;
 use crate::model::{Code, Diagnostic};
 use crate::parse::yaml::{self, Data, Node};
 
@@ -30,7 +32,8 @@ fn block(text: &str, start: usize) -> Option<(&str, Option<usize>)> {
             return Some((&text[inner..at], Some(at + line.len())));
         }
         // A document may open with a rule. What holds a criterion is markdown, and must not be swallowed.
-        if super::stray::opening_in(line).is_some() {
+        let opens_session = line.strip_prefix("```").is_some_and(|info| is_session(&language_of(info)));
+        if super::stray::opening_in(line).is_some() || opens_session || super::marker::words_of(line).is_some() {
             break;
         }
         at += line.len();

@@ -4,6 +4,14 @@ use crate::model::keys::{self, CRITERION};
 use crate::model::{Code, Diagnostic, Role};
 use crate::parse::yaml::Node;
 
+/// What documentation sites read from a fence. `name` and `copy` are theirs too, but specrun has keys of those names.
+#[rustfmt::skip]
+const DISPLAY_WORDS: [&str; 22] = [
+    "title", "caption", "filename", "frame", "icon", "wrap", "collapse", "expandable",
+    "linenums", "linenos", "linenostart", "linenumbers", "line-numbers", "no-line-numbers", "showlinenumbers",
+    "startlinenumber", "hl_lines", "highlight", "emphasize-lines", "mark", "ins", "del",
+];
+
 #[derive(Debug)]
 pub struct Info {
     /// In lower case; empty where the role stands alone.
@@ -11,6 +19,8 @@ pub struct Info {
     pub role: Role,
     /// A flag has no value.
     pub keys: Vec<(String, Option<String>)>,
+    /// The words that only say how a site shows the block.
+    pub display: Vec<(String, Option<String>)>,
     pub has_open_quote: bool,
 }
 
@@ -30,11 +40,28 @@ pub struct NearMiss {
 }
 
 impl Info {
+    /// What a session with no role stands for, in a file that is read as it is.
+    pub fn unmarked() -> Self {
+        let keys = ["sandbox"].map(|flag| (flag.to_owned(), None)).into();
+        Self { language: "console".to_owned(), role: Role::Criterion, keys, display: Vec::new(), has_open_quote: false }
+    }
+
     /// The keys as YAML would give them.
     pub fn nodes(&self, line: usize) -> impl Iterator<Item = (&str, bool, Node)> {
         self.keys.iter().map(move |(key, value)| {
             (key.as_str(), value.is_none(), Node::from_text(line, value.as_deref().unwrap_or("true")))
         })
+    }
+}
+
+impl Reading {
+    /// Whether it is a criterion, or can be meant as nothing else.
+    pub fn is_criterion(&self) -> bool {
+        match self {
+            Self::Prose => false,
+            Self::Role(info) => info.role == Role::Criterion,
+            Self::NearMiss(miss) => miss.is_certain,
+        }
     }
 }
 
@@ -84,7 +111,22 @@ fn role((key, value): &(String, Option<String>)) -> Option<Role> {
     }
 }
 
-fn role_like(word: &str) -> Option<&'static str> {
+/// A title, line numbers, or the lines to highlight, as in `{1,3-5}`.
+fn is_display((key, value): &(String, Option<String>)) -> bool {
+    let is_range = |c: char| c.is_ascii_digit() || "{},-".contains(c);
+    let name = key.trim_start_matches(['{', ':']);
+    DISPLAY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+        || value.is_none() && key.contains(['{', '}']) && key.chars().all(is_range)
+}
+
+/// The language of a fence with no role, in lower case. Some sites write it as `{.sh}`, `sh{1,2}` or `sh:title`.
+pub fn language_of(info: &str) -> String {
+    let first = info.trim_start_matches(['{', ' ']).trim_start_matches('.');
+    let first = first.split(|c: char| c.is_whitespace() || "{}:".contains(c)).next().unwrap_or_default();
+    if first.contains('=') { String::new() } else { first.to_lowercase() }
+}
+
+pub fn role_like(word: &str) -> Option<&'static str> {
     let word = word.to_lowercase();
     // Each letter that the role lacks takes an edit, which spares most words the slow comparison.
     let within = |role: &str, distance| {
@@ -101,6 +143,8 @@ fn role_like(word: &str) -> Option<&'static str> {
 
 pub fn read(info: &str) -> Reading {
     let (mut tokens, has_open_quote) = tokens(info);
+    // The first word is the language, whatever it looks like.
+    let display = tokens.extract_if(tokens.len().min(1).., |token| is_display(token)).collect();
     let is_language = |(key, value): &(String, Option<String>)| value.is_none() && role_like(key).is_none();
     let place = usize::from(tokens.first().is_some_and(is_language));
     // `criterion sh` has its words the wrong way round.
@@ -108,7 +152,7 @@ pub fn read(info: &str) -> Reading {
     if let Some(role) = tokens.get(place).and_then(role).filter(|_| !is_swapped) {
         let keys = tokens.split_off(place + 1);
         let language = if place == 1 { tokens[0].0.to_lowercase() } else { String::new() };
-        return Reading::Role(Info { language, role, keys, has_open_quote });
+        return Reading::Role(Info { language, role, keys, display, has_open_quote });
     }
     let is_separator = |c: char| !c.is_alphanumeric();
     let words: Vec<&str> = tokens

@@ -26,6 +26,11 @@ pub fn body_kind(language: &str) -> Option<BodyKind> {
     LANGUAGES.iter().find(|(name, _)| name.eq_ignore_ascii_case(language)).map(|(_, kind)| *kind)
 }
 
+/// Whether highlighters know this language as a terminal session.
+pub fn is_session(language: &str) -> bool {
+    matches!(language, "console" | "shell-session" | "shellsession" | "sh-session")
+}
+
 pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
     if language.is_empty() {
         Some(BodyKind::Yaml)

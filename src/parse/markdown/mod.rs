@@ -6,5 +6,8 @@ pub mod frame;
 pub mod front_matter;
 pub mod info;
 pub mod language;
+pub mod marker;
 pub mod outline;
 pub mod stray;
+pub mod stray_markers;
+pub mod unmarked;

@@ -1,5 +1,7 @@
 //! A markdown file as the flat list of its headings, paragraphs, tables and fences.
 
+use super::info::{self, Info, Reading};
+use super::marker::{self, Marker};
 use crate::model::{Code, Diagnostic, MAX_NESTING};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::borrow::Cow;
@@ -90,6 +92,28 @@ pub struct RawFence {
     pub end_line: usize,
     pub is_closed: bool,
     pub body: String,
+    /// The comment for specrun that stands before it.
+    pub marker: Option<Marker>,
+    /// It runs though it has no role, since its file is read as it is.
+    pub is_unmarked: bool,
+}
+
+impl RawFence {
+    /// What it is to specrun, wherever that is said.
+    pub fn reading(&self) -> Reading {
+        match &self.marker {
+            _ if self.is_unmarked => Reading::Role(Info::unmarked()),
+            // A fence that says it is a criterion stays one, so that its file is a spec and the conflict is reported.
+            Some(marker) if marker.skips() && !info::read(&self.info).is_criterion() => Reading::Prose,
+            Some(marker) => marker.role(&self.info).map_or_else(|| info::read(&self.info), Reading::Role),
+            None => info::read(&self.info),
+        }
+    }
+
+    /// The marker, if that is what gives it its role.
+    pub fn role_marker(&self) -> Option<&Marker> {
+        self.marker.as_ref().filter(|marker| marker.role(&self.info).is_some())
+    }
 }
 
 pub fn unmarked(text: &str) -> String {
@@ -302,7 +326,12 @@ impl Builder<'_> {
                 let mark = opening.chars().next().unwrap_or('`');
                 let info = opening.trim_start_matches(mark);
                 let (length, line) = (opening.len() - info.len(), self.outline.line_at(range.start));
-                self.fence = Some(RawFence { info: info.trim().to_owned(), mark, length, line, ..RawFence::default() });
+                let marker = marker::before(self.text, &self.outline.comments, range.start).map(|(bytes, words)| {
+                    let lines = self.outline.line_at(bytes.start)..self.outline.line_at(bytes.end) + 1;
+                    Marker { start: bytes.start, lines, words }
+                });
+                let info = info.trim().to_owned();
+                self.fence = Some(RawFence { info, mark, length, line, marker, ..RawFence::default() });
             }
             Tag::HtmlBlock => {
                 let mut at = range.start;

@@ -39,7 +39,7 @@ pub fn opening_in(line: &str) -> Option<Opening> {
     Some(Opening { column, mark, length, is_criterion })
 }
 
-fn contains(ranges: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
+pub fn contains(ranges: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     ranges.get(ranges.partition_point(|range| range.end <= offset)).filter(|range| range.contains(&offset))
 }
 

@@ -55,7 +55,9 @@ pub fn doubt_of(criterion: &Criterion) -> Option<Doubt> {
         }
     }
     let hint = "run the product, and check its exit code or its output";
-    if criterion.only_prepares() || can_fail(criterion) {
+    // A README has blocks that only prepare the next, and no place for `allow`.
+    let is_plain_session = criterion.fence.is_unmarked && !criterion.is_anchored();
+    if criterion.only_prepares() || is_plain_session || can_fail(criterion) {
         None
     } else {
         doubt(criterion.line(), "it passes whatever the product does".to_owned(), hint)

@@ -65,7 +65,9 @@ impl Writer<'_> {
         let breaks: Vec<usize> = body.match_indices('\n').map(|(at, _)| at).collect();
         let first_line = front.matches('\n').count() + 1;
         let parser = Parser::new_ext(&body, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
-        let (mut events, mut depth, mut heading) = (TextMergeWithOffset::new(parser.into_offset_iter()), 0, 0);
+        let (mut events, mut depth, mut heading) =
+            (TextMergeWithOffset::new(parser.into_offset_iter()).peekable(), 0, 0);
+        let mut marker = String::new();
         self.markup("<section class=\"part\">");
         while let Some((event, range)) = events.next() {
             match event {
@@ -74,8 +76,16 @@ impl Writer<'_> {
                     while let Some((Event::Text(piece) | Event::Html(piece), _)) = events.next() {
                         code.push_str(&piece);
                     }
+                    // A marker is shown as if its words stood on the fence.
+                    if let (Tag::HtmlBlock, Some((Event::Start(Tag::CodeBlock(_)), _))) = (&tag, events.peek())
+                        && let Some((words, _)) = crate::parse::marker_words(code.trim_start())
+                    {
+                        marker = words;
+                        continue;
+                    }
                     let info = if let Tag::CodeBlock(CodeBlockKind::Fenced(info)) = &tag { info } else { "" };
-                    self.fence(first_line + breaks.partition_point(|at| *at < range.start), info, &code)?;
+                    let info = format!("{info} {}", std::mem::take(&mut marker));
+                    self.fence(first_line + breaks.partition_point(|at| *at < range.start), info.trim(), &code)?;
                 }
                 Event::Start(Tag::Heading { .. }) => {
                     // The filter hides whole parts, so a failure keeps the words above it.
@@ -166,7 +176,7 @@ impl Writer<'_> {
         let outcomes = indices.iter().filter_map(|index| self.page.report.outcomes.get(*index));
         let faulty: HashSet<usize> = outcomes.flat_map(|each| &each.faults).filter_map(|fault| fault.line).collect();
         let source = |(number, text): (usize, &str)| {
-            let is_command = info.starts_with("console") && text.starts_with("$ ");
+            let is_command = (info.starts_with("console") || info.contains("session")) && text.starts_with("$ ");
             json!({"text": text, "is_command": is_command, "is_faulty": faulty.contains(&number)})
         };
         let data = json!({
