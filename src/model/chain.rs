@@ -63,7 +63,10 @@ impl Spec {
     pub fn chain_of(&self, criterion: &Criterion) -> impl Iterator<Item = &Arc<Criterion>> {
         let first = criterion.link.as_ref().map_or(self.criteria.len(), |link| link.first);
         let from_first = self.criteria.iter().skip(first).filter(|each| each.check.can_be_link());
-        from_first.take_while(move |each| each.link.as_ref().is_some_and(|link| link.first == first))
+        let is_own = move |each: &&Arc<Criterion>| each.link.as_ref().is_some_and(|link| link.first == first);
+        // Only a chain of unmarked sessions goes on past other criteria.
+        let has_gaps = self.criteria.get(first).is_some_and(|first| first.fence.is_unmarked);
+        from_first.take_while(move |each| has_gaps || is_own(each)).filter(is_own)
     }
 
     /// The links before a criterion, in order.

@@ -25,7 +25,8 @@ pub fn rerun_command(test: &Test, view: &View) -> String {
         return format!("specrun gate {}", quote(&path));
     }
     let name = quote(&format!("{}{path}::{}", if path.starts_with('-') { "./" } else { "" }, test.id));
-    let needs_flag = test.spec.settings.all_are_unmarked && test.criterion.fence.is_unmarked;
+    let needs_flag = test.spec.settings.all_are_unmarked
+        && test.spec.earlier_links(&test.criterion).chain([&test.criterion]).any(|link| link.fence.is_unmarked);
     let name = if needs_flag { format!("--unmarked {name}") } else { name };
     format!("specrun {name}{}", if test.criterion.pending().is_some() { " --pending" } else { "" })
 }

@@ -116,6 +116,19 @@ fn the_tutorial_and_the_guides_are_specs_of_this_project() {
 }
 
 #[test]
+fn the_readme_and_the_tutorial_are_chains() {
+    let page = |path: &str| std::fs::read(Path::new(CHECKOUT).join(path)).unwrap();
+    let project = Project::new();
+    project.write("specrun.yaml", page("specrun.yaml"));
+    for (path, start) in [("README.md", "$ specrun init"), ("docs/tutorial.md", "$ cd greeter")] {
+        let passes = project.write(path, page(path)).json(&[path]).exits(0).each("status").len();
+        let broken = project.replace(path, start, "$ false").json(&[path]).exits(1);
+        let unreached = broken.each("message").iter().filter(|message| message.starts_with("not reached")).count();
+        assert!(passes > 1 && unreached == passes - 1, "{}", broken.text);
+    }
+}
+
+#[test]
 #[ignore = "needs python3 and curl"]
 fn the_api_guide_passes_until_the_service_breaks_it() {
     let project = Project::new();

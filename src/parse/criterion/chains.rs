@@ -33,12 +33,20 @@ const LEAVE_NO_TRACE: [&str; 22] = [
 
 pub fn join(criteria: &mut [Criterion], defaults: &Keys, problems: &mut Vec<Diagnostic>) {
     let mut chains: Vec<Vec<usize>> = Vec::new();
+    // The unmarked sessions keep to a chain of their own, so that none runs where a marked criterion does.
+    let (mut latest, mut of_sessions) = (None, None);
     for (place, criterion) in criteria.iter().enumerate() {
-        match chains.last_mut() {
-            _ if !criterion.check.can_be_link() => problems.extend(misplaced_flag(criterion)),
-            Some(chain) if criterion.options.continues => chain.push(place),
-            _ => chains.push(vec![place]),
+        if !criterion.check.can_be_link() {
+            problems.extend(misplaced_flag(criterion));
+            continue;
         }
+        let own = match criterion.fence.is_unmarked {
+            true => *of_sessions.get_or_insert(chains.len()),
+            false => latest.filter(|_| criterion.options.continues).unwrap_or(chains.len()),
+        };
+        chains.resize_with(chains.len().max(own + 1), Vec::new);
+        chains[own].push(place);
+        latest = Some(own);
     }
     for chain in chains.iter().filter(|chain| chain.len() > 1) {
         link(criteria, chain, defaults);

@@ -42,7 +42,7 @@ pub struct NearMiss {
 impl Info {
     /// What a session with no role stands for, in a file that is read as it is.
     pub fn unmarked() -> Self {
-        let keys = ["sandbox"].map(|flag| (flag.to_owned(), None)).into();
+        let keys = ["continues", "sandbox"].map(|flag| (flag.to_owned(), None)).into();
         Self { language: "console".to_owned(), role: Role::Criterion, keys, display: Vec::new(), has_open_quote: false }
     }
 
