@@ -35,10 +35,14 @@ fn a_session_is_read_as_a_person_reads_it() {
         "$ echo '> a'\n> a",
         "# First\n$ echo a\na\n\n# Then\n# this\n\n$ echo b\nb",
         "$ echo a\na\n$",
+        "$ (exit 3)\n$ echo $?\n3",
         "$ echo no; false\n[exit 1]\n# Go on\n$ ls",
     ];
     let failing = [
         "$ false",
+        "$ true\n$ echo $?\n3",
+        "$ (exit 2)\n$ echo $?\n3",
+        "$ false\n$ echo $?",
         "$ echo a\nb",
         "$ echo a \\\n  b\na",
         "$ echo '> a'\n> b",
@@ -51,6 +55,11 @@ fn a_session_is_read_as_a_person_reads_it() {
     check_readmes(&passing.map(|body| (session(body).replace('\n', "\r\n"), "passed")));
     check_readmes(&failing.map(|body| (session(body), "failed")));
     check_readmes(&[(session("$ echo 'a\na\n$ echo b'"), "error")]);
+}
+
+#[test]
+fn a_command_that_fails_shows_the_output_that_was_not_compared() {
+    readme(&session("$ echo no | tr no NO; false")).run(&[]).exits(1).says("│ NO");
 }
 
 #[test]

@@ -43,7 +43,19 @@ pub fn steps(body: &str, first_line: usize, problems: &mut Vec<Diagnostic>) -> V
         step.output.iter_mut().zip(written).for_each(|(line, written)| (*written).clone_into(line));
         step.is_unchecked = step.output.is_empty();
     }
+    for next in 1..steps.len() {
+        if let Some(code) = shown_exit(&steps[next]).filter(|_| steps[next - 1].exit == "0") {
+            steps[next - 1].exit = code.to_string();
+        }
+    }
     steps
+}
+
+/// The exit code of the command before, where this one is `echo $?`.
+fn shown_exit(step: &TranscriptStep) -> Option<u8> {
+    let [code] = step.output.as_slice() else { return None };
+    let command = step.command.text.split(" #").next()?.trim();
+    code.trim_end().parse().ok().filter(|_| matches!(command, "echo $?" | "echo \"$?\""))
 }
 
 fn is_comment(line: &str) -> bool {

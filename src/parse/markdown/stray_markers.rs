@@ -49,7 +49,8 @@ fn lookalike(text: &str) -> Option<Lookalike<'_>> {
 pub fn check(text: &str, outline: &Outline, problems: &mut Vec<Diagnostic>) -> bool {
     let fences: Vec<&RawFence> = outline.fences().collect();
     let mut has_loss = false;
-    for (start, opener) in OPENERS.iter().flat_map(|opener| text.match_indices(opener)) {
+    let places = |opener: &'static str| memchr::memmem::find_iter(text.as_bytes(), opener).map(move |at| (at, opener));
+    for (start, opener) in OPENERS.into_iter().flat_map(places) {
         let Some(found) = lookalike(&text[start + opener.len()..]) else { continue };
         let line = outline.line_at(start);
         let next = fences.get(fences.partition_point(|fence| fence.end_line < line));
@@ -106,6 +107,7 @@ fn swallowed(text: &str, start: usize, line: usize, fence: &RawFence) -> Option<
 
 fn astray(comment: &str, line: usize) -> Diagnostic {
     // One that is never closed would end with the next comment.
+    let comment = &comment[..comment.floor_char_boundary(10 * HEAD)];
     match marker::words_of(comment).filter(|(words, _)| !words.contains("```") && !words.contains("<!--")) {
         Some(_) => Diagnostic::error(Code::Marker, line, "no fence follows this marker").hint(
             "put one marker straight before a fence; indent neither by four spaces, and leave a blank line after other HTML",

@@ -48,6 +48,10 @@ fn run(
         stopped = fault.or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
         if stopped.is_none() || is_complete {
             outputs.push(Output::new(output.bytes(), criterion.options.is_exact));
+            // No diff will show why it failed.
+            if takes_anything(&step.expected()) {
+                stopped = stopped.map(|fault| fault.excerpt("output", output.excerpt()));
+            }
         } else {
             stopped = stopped.map(|fault| fault.excerpt("output", output.excerpt()));
         }
