@@ -104,7 +104,7 @@ pub enum Command {
     },
     /// Print the JSON Schema of specrun.yaml
     Schema,
-    /// Convert a rubric.json to a spec, and print it
+    /// Convert a cram, prysk or scrut file, or a rubric.json, to a spec, and print it
     Import(super::exchange::ImportFlags),
     /// Convert a spec to rubric.json and e2e-cases.json
     Export(super::exchange::ExportFlags),

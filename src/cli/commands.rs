@@ -89,8 +89,14 @@ fn run(workspace: &Workspace, flags: &RunFlags, console: &Console) -> Result<u8>
         };
         request.filter.wakes_pending = flags.pending;
         running(&flags.jobs, !flags.update, console, |options, observe| {
-            let options =
-                Options { fail_fast: flags.fail_fast, keep: flags.keep, wants_mends: flags.update, cancel, ..options };
+            let options = Options {
+                fail_fast: flags.fail_fast,
+                keep: flags.keep,
+                wants_mends: flags.update,
+                mends_exits: flags.exit_codes,
+                cancel,
+                ..options
+            };
             ops::run(workspace, &request, options, observe)
         })
     };

@@ -163,6 +163,9 @@ pub struct RunFlags {
     /// Rewrite the expected output of failing criteria
     #[arg(long)]
     pub update: bool,
+    /// With --update, rewrite exit codes too, except 126, 127 and those of signals
+    #[arg(long, requires = "update")]
+    pub exit_codes: bool,
     /// Rerun what a change touches, until Ctrl-C
     #[arg(long, conflicts_with_all = ["update", "record", "failed"])]
     pub watch: bool,

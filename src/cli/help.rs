@@ -46,6 +46,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("status prd.md", "See the results that `specrun run --record` kept"),
     ("log prd.md", "See who did what to one spec"),
     ("merge part-1.json part-2.json --report junit=report.xml", "Join two parts of a run, and write a JUnit report"),
+    ("import tests/usage.t > tests/usage.spec.md", "Make a spec from a cram test"),
     ("import rubric.json > shop.spec.md", "Make a spec from a rubric"),
     ("export shop.spec.md --out rubric", "Write both files into the folder rubric"),
     ("completions bash > specrun.bash", "Write a script for bash to source"),

@@ -15,16 +15,17 @@ const GAP_COST: u32 = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edit {
     Keep(usize, usize),
-    /// A `...` takes this line of the output.
+    /// A `...` or a `(re*)` takes this line of the output.
     Absorb(usize),
-    /// A `...` ends.
+    /// A `...` ends, or another line that may match nothing.
     Ellipsis(usize),
     Remove(usize),
     Add(usize),
 }
 
 pub fn align(pattern: &[Line], output: &[&str], bindings: &Bindings<'_>) -> Vec<Edit> {
-    let fits = |line: usize, text: usize| !pattern[line].is_any_lines() && pattern[line].fits(output[text], bindings);
+    let takes = |line: usize, text: usize| pattern[line].fits(output[text], bindings);
+    let fits = |line: usize, text: usize| !pattern[line].is_optional() && takes(line, text);
     let shortest = pattern.len().min(output.len());
     let head = (0..shortest).take_while(|at| fits(*at, *at)).count();
     let tail = (1..=shortest - head).take_while(|back| fits(pattern.len() - back, output.len() - back)).count();
@@ -34,7 +35,7 @@ pub fn align(pattern: &[Line], output: &[&str], bindings: &Bindings<'_>) -> Vec<
     if lines.len().saturating_mul(texts.len()) > MOST_PAIRS {
         edits.extend(lines.clone().map(Edit::Remove).chain(texts.clone().map(Edit::Add)));
     } else {
-        edits.extend(cheapest(&pattern[..lines.end], &output[..texts.end], head, &fits));
+        edits.extend(cheapest(&pattern[..lines.end], &output[..texts.end], head, &takes));
     }
     edits.extend((0..tail).map(|at| Edit::Keep(lines.end + at, texts.end + at)));
     with_names_held(edits, pattern, output, bindings)
@@ -49,14 +50,15 @@ fn cheapest(pattern: &[Line], output: &[&str], start: usize, fits: &dyn Fn(usize
     // The cheapest move from a place: its cost, and how far it goes in the pattern and in the output.
     let best = |costs: &[u32], line: usize, text: usize| {
         let (has_line, has_text) = (line < pattern.len(), text < output.len());
-        let gap = if has_line && pattern[line].is_any_lines() { 0 } else { GAP_COST };
-        let both = (has_line && has_text && gap > 0).then(|| {
+        let gap = |is_free: bool| if is_free { 0 } else { GAP_COST };
+        let is_repeated = has_line && pattern[line].is_repeated();
+        let both = (has_line && has_text && !is_repeated).then(|| {
             let (written, actual) = (pattern[line].written.as_bytes(), output[text].as_bytes());
             let alike = written.iter().zip(actual).take(50).take_while(|(a, b)| a == b).count() as u32;
             (costs[place(line + 1, text + 1)] + if fits(line, text) { 0 } else { GAP_COST - 1 - alike }, 1, 1)
         });
-        let drop_line = has_line.then(|| (costs[place(line + 1, text)] + gap, 1, 0));
-        let drop_text = has_text.then(|| (costs[place(line, text + 1)] + gap, 0, 1));
+        let drop_line = has_line.then(|| (costs[place(line + 1, text)] + gap(pattern[line].is_optional()), 1, 0));
+        let drop_text = has_text.then(|| (costs[place(line, text + 1)] + gap(is_repeated && fits(line, text)), 0, 1));
         [both, drop_line, drop_text].into_iter().flatten().min_by_key(|(cost, ..)| *cost)
     };
     for line in (start..=pattern.len()).rev() {
@@ -66,12 +68,13 @@ fn cheapest(pattern: &[Line], output: &[&str], start: usize, fits: &dyn Fn(usize
     }
     let (mut edits, mut line, mut text) = (Vec::new(), start, start);
     while let Some((_, down, right)) = best(&costs, line, text) {
-        let is_ellipsis = pattern.get(line).is_some_and(Line::is_any_lines);
+        let is_ellipsis = pattern.get(line).is_some_and(Line::is_optional);
+        let absorbs = || pattern.get(line).is_some_and(Line::is_repeated) && fits(line, text);
         match (down, right) {
             (1, 1) if fits(line, text) => edits.push(Edit::Keep(line, text)),
             (1, 1) => edits.extend([Edit::Remove(line), Edit::Add(text)]),
             (1, _) => edits.push(if is_ellipsis { Edit::Ellipsis(line) } else { Edit::Remove(line) }),
-            _ => edits.push(if is_ellipsis { Edit::Absorb(text) } else { Edit::Add(text) }),
+            _ => edits.push(if absorbs() { Edit::Absorb(text) } else { Edit::Add(text) }),
         }
         (line, text) = (line + down, text + right);
     }

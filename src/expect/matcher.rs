@@ -5,7 +5,7 @@
 //! bindings that is still needed.
 
 use super::pattern::{Bindings, Budget, Line, TooAmbiguous};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub struct Matcher<'a> {
     /// How often each name is yet to come.
@@ -32,6 +32,9 @@ impl<'a> Matcher<'a> {
 
     /// Whether the output matches, given all before it. After a mismatch the bindings are as they were.
     pub fn take(&mut self, pattern: &'a [Line], output: &[&'a str]) -> Result<bool, TooAmbiguous> {
+        if pattern.iter().any(|line| line.is_optional() && !line.is_any_lines()) {
+            return self.take_counted(pattern, output);
+        }
         let mut states: BTreeMap<Bindings<'a>, usize> =
             self.candidates.iter().map(|bound| (bound.clone(), 0)).collect();
         let segments: Vec<&[Line]> = pattern.split(Line::is_any_lines).collect();
@@ -65,6 +68,32 @@ impl<'a> Matcher<'a> {
         let matches = !states.is_empty();
         if matches {
             self.candidates = states.into_keys().collect();
+        }
+        Ok(matches)
+    }
+
+    /// With `(re*)` and the like the earliest place is not always the best, so every place is kept.
+    fn take_counted(&mut self, pattern: &'a [Line], output: &[&'a str]) -> Result<bool, TooAmbiguous> {
+        let mut states: BTreeSet<(usize, Bindings<'a>)> =
+            self.candidates.iter().map(|bound| (0, bound.clone())).collect();
+        for line in pattern {
+            line.names().for_each(|name| *self.remaining.entry(name).or_default() -= 1);
+            let matters = |name: &str| self.remaining[name] > 0 || line.names().filter(|own| *own == name).count() > 1;
+            let mut next = BTreeSet::new();
+            while let Some((at, bound)) = states.pop_first() {
+                self.budget.spend(bound.len())?;
+                if let Some(text) = output.get(at) {
+                    let ways = line.bind(text, &bound, &matters, &mut self.budget)?.into_iter();
+                    if line.is_repeated() { &mut states } else { &mut next }.extend(ways.map(|way| (at + 1, way)));
+                }
+                next.extend(line.is_optional().then_some((at, bound)));
+            }
+            states = next;
+        }
+        let ends: Vec<_> = states.into_iter().filter(|(at, _)| *at == output.len()).map(|(_, bound)| bound).collect();
+        let matches = !ends.is_empty();
+        if matches {
+            self.candidates = ends;
         }
         Ok(matches)
     }

@@ -5,7 +5,7 @@ use super::align::Edit;
 use super::pattern::{Line, wildcard_at};
 use crate::model::MendedLine;
 use crate::model::text::variable_at;
-use crate::parse::transcript::{command_on, continuation_on, exit_on};
+use crate::parse::transcript::{ANY_ENDING, NO_BREAK, command_on, continuation_on, exit_on, regex_on};
 use std::fmt::Write;
 
 /// These differ from run to run or from machine to machine, so they are recorded by name.
@@ -21,19 +21,15 @@ pub fn mend(
     let mut lines: Vec<MendedLine> = Vec::new();
     for edit in edits {
         let is_first = lines.is_empty();
-        let is_syntax = |text: &str| {
-            is_transcript
-                && (command_on(text).is_some()
-                    || text.starts_with("$\u{a0}")
-                    || text.starts_with("$\t")
-                    || exit_on(text).is_some()
-                    || is_first && continuation_on(text).is_some())
-        };
+        let is_syntax = |text: &str| is_transcript && is_transcript_syntax(text, is_first);
         let line = match *edit {
             Edit::Keep(line, _) if !is_syntax(&pattern[line].written) => MendedLine::Kept(pattern[line].source),
             Edit::Ellipsis(line) => MendedLine::Kept(pattern[line].source),
             Edit::Keep(_, text) | Edit::Add(text) => {
-                MendedLine::New(spell(output[text], is_syntax(output[text]), variables))
+                // Only the very last line can say how the output ends.
+                let is_false_ending =
+                    is_transcript && text + 1 < output.len() && [NO_BREAK, ANY_ENDING].contains(&output[text]);
+                MendedLine::New(spell(output[text], is_false_ending || is_syntax(output[text]), variables))
             }
             Edit::Absorb(_) | Edit::Remove(_) => continue,
         };
@@ -45,19 +41,42 @@ pub fn mend(
     lines
 }
 
-/// A line that matches this text and no other.
-fn spell(text: &str, is_syntax: bool, variables: &Variables) -> String {
-    let is_unprintable = |c: char| {
-        c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-    };
+/// Whether a transcript would not take this line for output. `is_first` says that it follows the command.
+pub fn is_transcript_syntax(text: &str, is_first: bool) -> bool {
+    command_on(text).is_some()
+        || text.starts_with("$\u{a0}")
+        || text.starts_with("$\t")
+        || exit_on(text).is_some()
+        || is_first && continuation_on(text).is_some()
+}
+
+fn is_unprintable(c: char) -> bool {
+    c.is_control() && c != '\t' || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Whether this text, written as it is, holds no pattern and nothing that an editor would lose.
+pub fn is_plain(text: &str) -> bool {
     let holds = |sign: &str, is_one: &dyn Fn(&str) -> bool| text.match_indices(sign).any(|(at, _)| is_one(&text[at..]));
-    let needs_regex = is_syntax
-        || text == "..."
-        || text.ends_with(" (re)")
+    !(text == "..."
+        || regex_on(text).is_some()
         || text.ends_with(char::is_whitespace)
         || text.contains(is_unprintable)
         || holds("[..", &|rest| wildcard_at(rest).is_some())
-        || holds("${", &|rest| variable_at(rest).is_some());
+        || holds("${", &|rest| variable_at(rest).is_some()))
+}
+
+/// A regular expression for this character alone.
+pub fn regex_for(c: char) -> String {
+    match c {
+        _ if is_unprintable(c) => format!("\\x{{{:x}}}", c as u32),
+        _ if "\\.+*?()|[]{}^$".contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    }
+}
+
+/// A line that matches this text and no other.
+fn spell(text: &str, is_syntax: bool, variables: &Variables) -> String {
+    let needs_regex = is_syntax || !is_plain(text);
     let places: Vec<(&str, &String)> = PLACES
         .into_iter()
         .filter_map(|name| Some((name, variables.get(name).filter(|path| path.len() > 4)?)))
@@ -79,10 +98,8 @@ fn spell(text: &str, is_syntax: bool, variables: &Variables) -> String {
         match places.iter().find(|(_, path)| rest.starts_with(path.as_str())).or(port) {
             Some((name, path)) => (length, _) = (path.len(), write!(spelled, "${{{name}}}")),
             None if !needs_regex => spelled.push(c),
-            None if is_unprintable(c) || (c == '>' && spelled.is_empty()) => {
-                _ = write!(spelled, "\\x{{{:x}}}", c as u32)
-            }
-            None => spelled.extend("\\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c])),
+            None if c == '>' && spelled.is_empty() => spelled.push_str("\\x{3e}"),
+            None => spelled.push_str(&regex_for(c)),
         }
         rest = &rest[length..];
     }

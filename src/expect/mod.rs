@@ -2,7 +2,9 @@
 
 mod alarms;
 mod align;
+mod ending;
 mod expectations;
+mod habits;
 pub mod json;
 mod lookalikes;
 mod matcher;
@@ -19,7 +21,9 @@ mod tests;
 
 pub use alarms::{Alarm, alarms};
 pub use expectations::{Observed, check_outputs};
-pub use output::{Output, decode, normalize, without_colour};
+pub use habits::habit_hint;
+pub use mend::{is_plain, is_transcript_syntax, regex_for};
+pub use output::{Output, decode, normalize, stripped, without_colour};
 pub use parts::{refuse_unfilled, regex_source};
 pub use stream::{Comparison, TRANSCRIPT, Whole, compare_literally, compare_wholes};
 pub use test_runners::TestTally;

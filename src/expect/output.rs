@@ -1,7 +1,10 @@
 //! A program's output as text.
 
+use crate::model::Strip;
+use regex::bytes::Regex;
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Output {
@@ -56,6 +59,23 @@ pub fn normalize(text: &str) -> String {
     }
     normal.truncate(normal.trim_end_matches('\n').len());
     normal
+}
+
+/// Output without what the key `strip` names.
+pub fn stripped<'a>(bytes: &'a [u8], strips: &[Strip]) -> Cow<'a, [u8]> {
+    static CRLF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\r(\n)").expect("a valid expression"));
+    // A control sequence, a command for the terminal such as a link, or a short escape.
+    static ANSI: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
+            .expect("a valid expression")
+    });
+    strips.iter().fold(Cow::Borrowed(bytes), |bytes, strip| {
+        let regex = match strip {
+            Strip::Crlf => &CRLF,
+            Strip::Ansi => &ANSI,
+        };
+        Cow::Owned(regex.replace_all(&bytes, b"$1").into_owned())
+    })
 }
 
 impl Output {

@@ -3,6 +3,7 @@
 use super::Variables;
 use super::output::{trim_line, without_colour};
 use crate::model::text::variable_at;
+use crate::parse::transcript::regex_on;
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,6 +23,10 @@ pub enum Pattern {
     /// `...`
     AnyLines,
     Regex(Box<Regex>),
+    /// `(re?)`
+    Optional(Box<Regex>),
+    /// `(re*)`
+    Repeated(Box<Regex>),
     Parts(Vec<Part>),
 }
 
@@ -65,10 +70,17 @@ pub fn compile(expected: &str, variables: &Variables, is_exact: bool) -> Result<
         let written = if is_exact { written } else { trim_line(written) };
         if written == "..." {
             lines.push(Line { written: written.to_owned(), source, pattern: Pattern::AnyLines });
-        } else if let Some(regex) = written.strip_suffix(" (re)") {
+        } else if let Some((regex, count)) = regex_on(written) {
             let regex = super::parts::regex_source(regex, variables);
             let regex = Regex::new(&format!("^(?:{regex})$")).map_err(|error| error.to_string())?;
-            lines.push(Line { written: written.to_owned(), source, pattern: Pattern::Regex(Box::new(regex)) });
+            let regex = Box::new(regex);
+            let patterns = match count {
+                None => vec![Pattern::Regex(regex)],
+                Some('?') => vec![Pattern::Optional(regex)],
+                Some('*') => vec![Pattern::Repeated(regex)],
+                Some(_) => vec![Pattern::Regex(regex.clone()), Pattern::Repeated(regex)],
+            };
+            lines.extend(patterns.into_iter().map(|pattern| Line { written: written.to_owned(), source, pattern }));
         } else {
             let written = if is_exact { written.into() } else { without_colour(written) };
             push_parts(&written, source, variables, is_exact, &mut lines);
@@ -135,6 +147,16 @@ impl Part {
 }
 
 impl Line {
+    /// Whether it may match no line at all.
+    pub fn is_optional(&self) -> bool {
+        self.is_repeated() || matches!(self.pattern, Pattern::Optional(_))
+    }
+
+    /// Whether it takes any number of lines that fit it.
+    pub fn is_repeated(&self) -> bool {
+        matches!(self.pattern, Pattern::AnyLines | Pattern::Repeated(_))
+    }
+
     pub fn is_any_lines(&self) -> bool {
         matches!(self.pattern, Pattern::AnyLines)
     }
@@ -168,7 +190,7 @@ impl Line {
     pub fn fits(&self, text: &str, bindings: &Bindings<'_>) -> bool {
         let parts = match &self.pattern {
             Pattern::AnyLines => return true,
-            Pattern::Regex(regex) => return regex.is_match(text),
+            Pattern::Regex(regex) | Pattern::Optional(regex) | Pattern::Repeated(regex) => return regex.is_match(text),
             Pattern::Parts(parts) => parts,
         };
         let literal = |part| Part::literal(part, bindings);

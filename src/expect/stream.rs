@@ -2,6 +2,7 @@
 
 use super::Variables;
 use super::align::{Edit, align, diff};
+use super::ending;
 use super::lookalikes;
 use super::matcher::Matcher;
 use super::mend::mend;
@@ -19,6 +20,24 @@ pub struct Whole<'a> {
     pub output: &'a Output,
 }
 
+impl<'a> Whole<'a> {
+    fn shows_ending(&self) -> bool {
+        self.label == TRANSCRIPT && self.output.is_exact
+    }
+
+    fn pattern(&self, variables: &Variables) -> Result<Vec<Line>, String> {
+        if self.shows_ending() {
+            ending::pattern(self.expected, variables)
+        } else {
+            compile(self.expected, variables, self.output.is_exact)
+        }
+    }
+
+    fn lines(&self) -> Vec<&'a str> {
+        if self.shows_ending() { ending::lines(self.expected, self.output) } else { self.output.lines() }
+    }
+}
+
 pub const TRANSCRIPT: &str = "the output";
 
 pub enum Comparison {
@@ -34,7 +53,7 @@ pub fn compare_wholes(wholes: &[Whole<'_>], variables: &Variables, wants_mends: 
         // The old patterns get in each other's way, so each output that differs is recorded as it is.
         for (whole, comparison) in wholes.iter().zip(&mut comparisons) {
             if let Comparison::Differs(_, Some(lines)) = comparison {
-                let output = whole.output.lines();
+                let output = whole.lines();
                 *lines = mend(
                     &(0..output.len()).map(Edit::Add).collect::<Vec<_>>(),
                     &[],
@@ -63,13 +82,12 @@ fn do_mends_hold(wholes: &[Whole<'_>], comparisons: &[Comparison], variables: &V
 }
 
 fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Vec<Comparison> {
-    let compiled: Vec<Result<Vec<Line>, String>> =
-        wholes.iter().map(|whole| compile(whole.expected, variables, whole.output.is_exact)).collect();
+    let compiled: Vec<Result<Vec<Line>, String>> = wholes.iter().map(|whole| whole.pattern(variables)).collect();
     let mut matcher = Matcher::new(compiled.iter().flatten().map(Vec::as_slice));
     let mut comparisons = Vec::new();
     for (whole, pattern) in wholes.iter().zip(&compiled) {
         let error = |fault: Fault| Comparison::Differs(Box::new(fault), None);
-        let (output, bindings) = (whole.output.lines(), matcher.bindings());
+        let (output, bindings) = (whole.lines(), matcher.bindings());
         comparisons.push(match pattern.as_ref().map(|pattern| (pattern, matcher.take(pattern, &output))) {
             Err(cause) => error(Fault::error(format!("a pattern is no regular expression: {cause}"))),
             Ok((_, Err(_))) => error(

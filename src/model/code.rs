@@ -36,7 +36,7 @@ named_enum! {
         NoCheck = "no-check": "The criterion checks nothing. Add a check such as `run`, or mark the criterion `pending`.",
         NoDefinitions = "no-definitions": "The file mentions several ids and defines none. Define them, or name the file that does in `sources`.",
         NotExported = "not-exported": "`export` left out a part of the spec that the format cannot express. Check whether the reader of the export needs it.",
-        NotImported = "not-imported": "`import` could not carry a field over. If you need it, add its equivalent to the spec or the settings.",
+        NotImported = "not-imported": "`import` could not carry a field or a line over. If you need it, add its equivalent to the spec or the settings.",
         NotRun = "not-run": "In a file that is read with `unmarked`, a terminal session or a line of one cannot run. Start each command with `$` and a space, or mark the block with `skip`.",
         Notify = "notify": "The `on-done` or `on-block` command failed. The verdict is not affected. Fix the command in the settings.",
         OtherIds = "other-ids": "Some ids have an unknown prefix, so they need no criterion. If they are requirements, add the prefix to the setting `ids`.",

@@ -79,6 +79,12 @@ pub struct CriterionOptions {
     pub sandbox: Option<bool>,
     pub env: Vec<(String, String)>,
     pub is_exact: bool,
+    /// The only stream that a transcript compares: 0 for stdout, 1 for stderr.
+    pub stream: Option<usize>,
+    pub keeps_options: bool,
+    pub strips: Vec<Strip>,
+    pub skip_exit: Option<u64>,
+    pub skip_status: Option<u64>,
     pub no_pipefail: bool,
     pub allows_empty: bool,
     pub allows_skipped: bool,
@@ -112,7 +118,12 @@ impl CriterionOptions {
             sandbox: keys.flag("sandbox"),
             env: super::text::in_filling_order(keys.pairs("env")),
             is_exact: keys.is_set("exact"),
-            no_pipefail: keys.flag("pipefail") == Some(false),
+            stream: ["stdout", "stderr"].into_iter().position(|name| keys.text("stream") == Some(name)),
+            keeps_options: keys.is_set("keep-options"),
+            strips: keys.strings("strip").iter().filter_map(|word| Strip::named(word)).collect(),
+            skip_exit: keys.count("skip-exit"),
+            skip_status: keys.count("skip-status"),
+            no_pipefail: keys.flag("pipefail") == Some(false) || keys.is_set("keep-options"),
             allows_empty: keys.is_set("allow-empty"),
             allows_skipped: keys.strings("allow").iter().any(|word| word == "skipped"),
             allowed_doubts: keys.strings("allow").iter().filter_map(|code| DoubtCode::named(code)).collect(),
@@ -161,6 +172,14 @@ named_enum! {
         Should = "should",
         Could = "could",
         Pitfall = "pitfall",
+    }
+}
+
+named_enum! {
+    /// What is taken out of an output before it is compared.
+    pub enum Strip {
+        Crlf = "crlf",
+        Ansi = "ansi",
     }
 }
 

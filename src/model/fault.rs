@@ -69,7 +69,7 @@ impl From<Cause> for Box<Fault> {
 /// One thing that went wrong in a criterion.
 #[derive(Clone, Debug, Default)]
 pub struct Fault {
-    /// `Failed` or `Error`.
+    /// `Failed` or `Error`; or `Skipped`, where the criterion asked for that.
     pub status: Status,
     pub cause: Cause,
     pub message: String,
@@ -90,6 +90,8 @@ pub struct Fault {
 pub enum Mend {
     /// The output of the transcript's command at this place.
     Step(usize, Vec<MendedLine>),
+    /// The exit code of the transcript's command at this place, or else of `run`.
+    Exit(Option<usize>, i32),
     /// `stdout` or `stderr`.
     Key(String, Vec<MendedLine>),
     Golden {

@@ -89,6 +89,8 @@ const ALLOWANCES: Choices = &[
     &["skipped"],
 ];
 const RUN: &[&str] = &["run"];
+const TRANSCRIPT: &[&str] = &["transcript"];
+const COMMANDS: &[&str] = &["transcript", "run"];
 
 #[rustfmt::skip]
 pub const CRITERION: &[Key] = &[
@@ -117,6 +119,11 @@ pub const CRITERION: &[Key] = &[
     key("sandbox", Shape::Flag, "Runs the criterion in its own temporary folder instead of the project root."),
     key("env", Shape::Variables, "Environment variables to set, as a mapping from names to values."),
     key("exact", Shape::Flag, "Compares output exactly, including colour codes, line endings and trailing white space."),
+    of(TRANSCRIPT, "stream", Shape::Choice(&[&["both"], &["stdout"], &["stderr"]]), "The output that a transcript compares. The default is both streams together."),
+    of(TRANSCRIPT, "keep-options", Shape::Flag, "Leaves `set -e` and `pipefail` in a transcript as the link before it left them. In a new shell both are off."),
+    of(COMMANDS, "strip", Shape::Choices(&[&["crlf"], &["ansi"]]), "What to remove from output before it is compared, even with `exact`: `crlf` for the carriage return before a line break, `ansi` for escape sequences."),
+    of(COMMANDS, "skip-exit", Shape::Count(255), "Skips the criterion if its shell exits with this code, as by `exit 80`, where that code is not expected."),
+    of(COMMANDS, "skip-status", Shape::Count(255), "Skips the criterion if a command ends with this code, where that code is not expected."),
     key("pipefail", Shape::Flag, "Set this to false to let only the last command of a pipeline decide whether the pipeline fails."),
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
     key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion. With `skipped`, a `tests` check needs only one of its tests to pass, and none to fail."),

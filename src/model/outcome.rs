@@ -42,9 +42,11 @@ impl Outcome {
         Self { status, message: message.into(), ..Self::default() }
     }
 
-    /// A pass when there is no fault; else the first fault decides.
-    pub fn of(faults: Vec<Fault>) -> Self {
+    /// A pass when there is no fault; else the first fault decides. A skip hides no other fault.
+    pub fn of(mut faults: Vec<Fault>) -> Self {
+        let skip = faults.extract_if(.., |fault| fault.status == Status::Skipped).last();
         match faults.first() {
+            None if skip.is_some() => Self::new(Status::Skipped, skip.unwrap_or_default().message),
             None => Self::new(Status::Passed, ""),
             Some(first) => Self { status: first.status, message: first.message.clone(), faults, ..Self::default() },
         }

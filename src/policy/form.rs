@@ -112,6 +112,7 @@ fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
         "layer" => value == "L1" && !criterion.written.has("journey"),
         "exit" | "retries" => value == 0,
         "timeout" => value == 120_000,
+        "stream" => value == "both",
         "pipefail" => value == true,
         "sandbox" => false,
         // What is kept with a result is no part of what the criterion asks.

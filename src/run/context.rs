@@ -24,6 +24,7 @@ pub struct AttemptContext {
     pub launcher: Arc<Launcher>,
     /// Whether to work out what `--update` would write.
     pub wants_mends: bool,
+    pub mends_exits: bool,
     /// The names that setups exported.
     pub exported: Vec<String>,
     /// When the whole run began, before `prepare` and the shared setups.
@@ -60,6 +61,7 @@ impl AttemptContext {
             secrets: Secrets::default(),
             launcher: Arc::clone(&resources.launcher),
             wants_mends: resources.options.wants_mends && test.case.is_none(),
+            mends_exits: resources.options.mends_exits,
             exported: Vec::new(),
             run_started: resources.started,
             scratch,

@@ -11,6 +11,8 @@ pub struct Options {
     pub keep: bool,
     /// Work out what `--update` would write.
     pub wants_mends: bool,
+    /// The mends take in exit codes.
+    pub mends_exits: bool,
     /// The run is of a few criteria, so a suite need run only the files that their selectors name.
     pub narrows_suites: bool,
     pub environment: Environment,
@@ -26,6 +28,7 @@ impl Default for Options {
             fail_fast: false,
             keep: false,
             wants_mends: false,
+            mends_exits: false,
             narrows_suites: false,
             environment: Environment::inherited(),
             cancel: Cancel::default(),

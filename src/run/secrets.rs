@@ -228,6 +228,7 @@ impl Secrets {
             Mend::Step(_, lines) | Mend::Key(_, lines) => {
                 lines.iter().any(|line| matches!(line, MendedLine::New(text) if reveals(text)))
             }
+            Mend::Exit(..) => false,
             Mend::Golden { text, .. } => reveals(text),
         });
     }

@@ -36,7 +36,6 @@ fn it_never_records_what_is_not_just_output() {
     for spec in [
         console("$ echo a\nb\n$ no-such-program"),
         console("$ echo a; false\nb"),
-        fence("console criterion exact", "$ printf a"),
         console("$ echo a\nb\n[exit 1]"),
         fence("console criterion timeout=300ms", "$ echo a\nb\n$ sleep 30"),
         fence("sh teardown", "false") + &console("$ echo a\nb"),
@@ -152,8 +151,6 @@ proptest! {
         ending in select(&["\n", "\r\n"][..]),
         exact in select(&["", "", " exact"][..]),
     ) {
-        // Every line of an exact transcript ends in a break.
-        let output = if language == "console" && !exact.is_empty() { [output, b"\n".to_vec()].concat() } else { output };
         let wrap = |text: &str| text.lines().map(|line| format!("{prefix}{line}{ending}")).collect::<String>();
         let before = |mark: &str| format!("\u{feff}# Title {ending}{ending}{first}{mark}{language} criterion{exact}{ending}{}", wrap(head));
         let after = |mark: &str| format!("{}{prefix}{mark}{ending}{ending}No final newline", wrap(tail));

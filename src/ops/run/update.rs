@@ -1,6 +1,7 @@
 //! `--update`: records what failing criteria printed as what they expect.
 
 use crate::model::{Check, Criterion, Fault, Mend, MendedLine, Outcome, Report, Spec, Status, Test};
+use crate::parse::transcript::without_break_after_ending;
 use crate::parse::{self, rewrite};
 use crate::project::tree;
 use crate::sys::files;
@@ -97,12 +98,23 @@ fn reads_as_meant(old: &Spec, text: &str, changed: Vec<(&Test, Vec<&Mend>)>) -> 
     let by_id: BTreeMap<&str, Vec<&Mend>> =
         changed.into_iter().map(|(test, mends)| (test.id.as_str(), mends)).collect();
     let essence = |criterion: &Criterion, mends: &[&Mend]| {
-        let tidy =
-            |text: &str| if criterion.options.is_exact { text.to_owned() } else { crate::expect::normalize(text) };
+        let tidy = |text: &str| {
+            if criterion.options.is_exact {
+                without_break_after_ending(text).to_owned()
+            } else {
+                crate::expect::normalize(text)
+            }
+        };
         let mended = |old: &str, lines: Option<&Vec<MendedLine>>| {
             tidy(&lines.map_or(old.to_owned(), |lines| MendedLine::texts(lines, old).join("\n")))
         };
+        let exit = |place: Option<usize>| {
+            mends
+                .iter()
+                .find_map(|mend| if let Mend::Exit(own, code) = mend { (*own == place).then_some(*code) } else { None })
+        };
         let mut keys = criterion.written.clone();
+        keys.0.extend(exit(None).map(|code| ("exit", code.into())));
         for (key, value) in keys.0.iter_mut().filter(|(key, _)| matches!(**key, "stdout" | "stderr")) {
             let lines = mends
                 .iter()
@@ -114,7 +126,11 @@ fn reads_as_meant(old: &Spec, text: &str, changed: Vec<(&Test, Vec<&Mend>)>) -> 
             let lines = mends.iter().find_map(|mend| {
                 if let Mend::Step(own, lines) = mend { (*own == index).then_some(lines) } else { None }
             });
-            (step.command.text.clone(), step.exit.clone(), mended(&step.expected(), lines))
+            (
+                step.command.text.clone(),
+                exit(Some(index)).map_or(step.exit.clone(), |code| code.to_string()),
+                mended(&step.expected(), lines),
+            )
         };
         (criterion.id.clone(), keys, steps.iter().enumerate().map(step).collect::<Vec<_>>())
     };

@@ -209,10 +209,16 @@ impl<'a> Reader<'a> {
             expected.extend((first..).zip(self.criterion.written.text(key.name).unwrap_or_default().lines()));
         }
         for (line, text) in expected {
-            if let Some(Err(cause)) = text.trim_end().strip_suffix(" (re)").map(check_regex) {
+            if let Some(Err(cause)) = super::transcript::regex_on(text.trim_end()).map(|(regex, _)| check_regex(regex))
+            {
                 let problem =
                     Diagnostic::error(Code::InvalidValue, line, format!("this is no regular expression: {cause}"));
-                self.problems.push(problem.hint("put `\\` before a sign that is text"));
+                let hint = if cause.contains("not supported") {
+                    "this is the syntax of Rust's `regex` crate, which lacks it; pipe the output through `grep -P` instead"
+                } else {
+                    "put `\\` before a sign that is text"
+                };
+                self.problems.push(problem.hint(hint));
             }
         }
     }

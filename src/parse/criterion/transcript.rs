@@ -3,6 +3,23 @@
 use crate::model::text::variable_at;
 use crate::model::{Code, Diagnostic, Script, TranscriptStep};
 
+/// Ends the output of a command in an `exact` transcript whose last line has no break.
+pub const NO_BREAK: &str = "[no-eol]";
+/// The same, where it may have one or not.
+pub const ANY_ENDING: &str = "[no-eol?]";
+
+/// The line that says how an output ends is no output, so its own break counts for nothing.
+pub fn without_break_after_ending(expected: &str) -> &str {
+    let is_ending = |text: &&str| text.rsplit('\n').next().is_some_and(|last| [NO_BREAK, ANY_ENDING].contains(&last));
+    expected.strip_suffix('\n').filter(is_ending).unwrap_or(expected)
+}
+
+/// The regular expression on an expected line, and the `?`, `*` or `+` that says how many lines it takes.
+pub fn regex_on(line: &str) -> Option<(&str, Option<char>)> {
+    let (regex, rest) = line.strip_suffix(')')?.rsplit_once(" (re")?;
+    matches!(rest, "" | "?" | "*" | "+").then(|| (regex, rest.chars().next()))
+}
+
 /// The command on a `$ ` line.
 pub fn command_on(line: &str) -> Option<&str> {
     line.strip_prefix("$ ").or((line == "$").then_some(""))

@@ -2,6 +2,7 @@
 
 use crate::model::{Check, Criterion, Mend, MendedLine};
 use crate::parse::markdown::stray;
+use crate::parse::transcript::exit_on;
 use std::ops::Range;
 
 /// Lines of the file, counted from 1, and the whole lines that take their place.
@@ -35,10 +36,14 @@ struct Block<'a> {
 pub fn replacements(lines: &[&str], criterion: &Criterion, mends: &[&Mend]) -> Result<Vec<Replacement>, String> {
     let block = Block { lines, criterion, body: criterion.fence.body.lines().collect() };
     let mut replacements = Vec::new();
-    for mend in mends {
+    // Where both are added at one place, the exit code goes after the output.
+    let (exits, outputs): (Vec<&Mend>, Vec<&Mend>) = mends.iter().partition(|mend| matches!(mend, Mend::Exit(..)));
+    for mend in outputs.into_iter().chain(exits) {
         match mend {
-            Mend::Step(index, mended) => replacements.extend(block.step(*index, mended)?),
+            Mend::Step(index, mended) => replacements.extend(block.step(*index, mended)),
             Mend::Key(key, mended) => replacements.push(block.key(key, mended)?),
+            Mend::Exit(Some(index), code) => replacements.extend(block.step_exit(*index, *code)),
+            Mend::Exit(None, code) => replacements.push(block.exit_key(*code)?),
             Mend::Golden { .. } => {}
         }
     }
@@ -75,24 +80,56 @@ impl Block<'_> {
         mended.iter().map(line).collect()
     }
 
-    fn step(&self, index: usize, mut mended: &[MendedLine]) -> Result<Option<Replacement>, String> {
-        let Check::Transcript(steps) = &self.criterion.check else { return Ok(None) };
-        let Some(step) = steps.get(index) else { return Ok(None) };
+    fn step(&self, index: usize, mut mended: &[MendedLine]) -> Option<Replacement> {
+        let Check::Transcript(steps) = &self.criterion.check else { return None };
+        let step = steps.get(index)?;
         let mut old = step.output.len();
         if self.criterion.options.is_exact {
-            if MendedLine::texts(mended, &step.expected()).last().is_some_and(|last| !last.is_empty()) {
-                return Err(
-                    "an `exact` transcript cannot show a last line without a break; use `run` and `stdout`".into()
-                );
-            }
             // The empty line that stands for the last line break is not written.
-            mended = &mended[..mended.len().saturating_sub(1)];
+            if MendedLine::texts(mended, &step.expected()).last().is_some_and(|last| last.is_empty()) {
+                mended = &mended[..mended.len() - 1];
+            }
         } else {
             // Blank lines that set the next command apart stay.
             old = step.output.iter().rposition(|line| !line.trim().is_empty()).map_or(0, |last| last + 1);
         }
         let text = self.mended(mended, step.output_line, step.command.line, "");
-        Ok(Some(Replacement { lines: step.output_line..step.output_line + old, text }))
+        Some(Replacement { lines: step.output_line..step.output_line + old, text })
+    }
+
+    fn step_exit(&self, index: usize, code: i32) -> Option<Replacement> {
+        let Check::Transcript(steps) = &self.criterion.check else { return None };
+        let step = steps.get(index)?;
+        let end = step.output_line + step.output.len();
+        let lines = if end < self.criterion.fence.end_line && exit_on(self.body_line(end)).is_some() {
+            end..end + 1
+        } else {
+            let is_output = |line: &String| self.criterion.options.is_exact || !line.trim().is_empty();
+            let after = step.output_line + step.output.iter().rposition(is_output).map_or(0, |last| last + 1);
+            after..after
+        };
+        let text = if code == 0 { String::new() } else { self.like(step.command.line, &format!("[exit {code}]")) };
+        Some(Replacement { lines, text })
+    }
+
+    fn exit_key(&self, code: i32) -> Result<Replacement, String> {
+        let stated = self.criterion.key_lines.get("exit").copied();
+        let line = stated.unwrap_or(self.criterion.line_of("run"));
+        let written = self.body_line(line);
+        let key = if stated.is_some() { "exit" } else { "run" };
+        let (head, value) = written
+            .split_once(':')
+            .filter(|(name, _)| name.trim().trim_matches(['"', '\'']) == key)
+            .ok_or_else(|| format!("`{key}` does not start a line of the block's body"))?;
+        if stated.is_some() {
+            let comment = value.find(" #").map_or("", |at| &value[at..]);
+            return Ok(Replacement {
+                lines: line..line + 1,
+                text: self.like(line, &format!("{head}: {code}{comment}")),
+            });
+        }
+        let (indent, end) = (&head[..head.len() - head.trim_start().len()], self.criterion.fence.end_line);
+        Ok(Replacement { lines: end..end, text: self.like(line, &format!("{indent}exit: {code}")) })
     }
 
     fn key(&self, key: &str, mended: &[MendedLine]) -> Result<Replacement, String> {

@@ -145,6 +145,9 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
         // With either, a criterion that expects a failure may pass where it failed.
         "exact" if new.is_none() => Class::Loosened,
         "pipefail" if new.is_some() => Class::Loosened,
+        "strip" | "keep-options" | "skip-exit" | "skip-status" if new.is_some() => Class::Loosened,
+        "stream" if old.is_none() => Class::Loosened,
+        "skip-exit" | "skip-status" => Class::Tightened,
         "retries" => reversed(edit.by_size(0.0)),
         "timeout" => reversed(edit.by_size(120_000.0)),
         "os" | "skip-unless" if old.is_none() || new.is_none() => tighter_if(new.is_none()),

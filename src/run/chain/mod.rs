@@ -143,6 +143,14 @@ impl<'a> ChainRun<'a> {
             if outcome.status == Status::Passed && !owed.is_empty() {
                 (outcome.retries, outcome.message) = flaky.take().unwrap_or((0, left_out.clone().unwrap_or_default()));
             }
+            if outcome.status == Status::Skipped {
+                let rest = Outcome::new(Status::Skipped, format!("`{}` skipped the rest of its chain", test.id));
+                self.deliver(place, outcome);
+                self.entries[place + 1..]
+                    .iter_mut()
+                    .for_each(|entry| _ = entry.test.settled.get_or_insert(rest.clone()));
+                break;
+            }
             let exit = (ending && place < last).then(|| {
                 Fault::not_reached(format!("`{}` ended the shell", test.id))
                     .hint("a chain has one shell: put `exit` or `exec` in a subshell, as in `(exit 3)`")

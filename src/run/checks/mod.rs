@@ -1,6 +1,7 @@
 //! How each kind of check runs.
 
 mod builtin;
+mod exits;
 mod file;
 mod golden;
 mod grep;

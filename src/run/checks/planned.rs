@@ -50,6 +50,7 @@ pub fn job(scripts: Vec<(Script, Usage)>, criterion: &Criterion, context: &Attem
         streams: Streams::Apart,
         stdin: None,
         exports: may_set_secret.then(|| context.own_file("own-exports")),
+        keeps_options: criterion.options.keeps_options,
         stands_alone: criterion.supports.iter().all(|support| matches!(support.role, Role::Fixture(_))),
     }
 }
@@ -57,7 +58,7 @@ pub fn job(scripts: Vec<(Script, Usage)>, criterion: &Criterion, context: &Attem
 /// `asserted` says which of stdout and stderr are needed whole.
 pub fn step_options(criterion: &Criterion, exit: i32, asserted: [bool; 2]) -> StepOptions {
     let keep = asserted.map(|is_asserted| if is_asserted { Keep::All } else { Keep::Ends });
-    StepOptions { exit, keep, allows_empty: criterion.options.allows_empty }
+    StepOptions { exit, keep, allows_empty: criterion.options.allows_empty, records_exit: false }
 }
 
 /// The faults of a script: its own, else those that `check` finds in its output.

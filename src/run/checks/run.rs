@@ -1,13 +1,15 @@
 //! Runs a `run`, a script or a program, and checks its exit code and output.
 
+use super::exits;
 use super::golden::Golden;
 use super::planned::{Planned, faults_of, job, step_options, usage};
-use crate::expect::{Observed, Output, check_outputs};
-use crate::model::{Interpreter, RunCheck, Status, Test};
+use crate::expect::{Observed, Output, check_outputs, stripped};
+use crate::model::{Figure, Interpreter, RunCheck, Status, Test};
 use crate::parse::shell::Usage;
 use crate::policy;
 use crate::run::context::AttemptContext;
 use crate::run::doubts;
+use crate::run::shell::StepOptions;
 use crate::run::step::Step;
 
 pub fn plan<'a>(
@@ -32,10 +34,21 @@ pub fn plan<'a>(
             context.number("exit", check.exit.as_ref(), false).map_err(|fault| fault.at(criterion.line_of("exit")))?;
         let exit = exit.unwrap_or(0.0) as i32;
         let asserted = expected.each_ref().map(|each| !each.is_empty());
-        let result = running.run_next(step_options(criterion, exit, asserted));
+        // A script or a program passes by its exit code alone, so only `run` can have another recorded.
+        let records_exit = context.wants_mends
+            && context.mends_exits
+            && criterion.key_lines.contains_key("run")
+            && criterion.options.uses.is_none()
+            && matches!(check.exit, None | Some(Figure::Number(_)));
+        let result = running.run_next(StepOptions { records_exit, ..step_options(criterion, exit, asserted) });
+        if let Some(skip) = exits::skip(&result, &criterion.options) {
+            return Ok(vec![skip]);
+        }
         doubts::of_step(&script, &result, is_read.map(|is_read| !is_read), exit, test, context);
         let mut faults = faults_of(&check.script, &result, || {
-            let outputs = result.output.each_ref().map(|each| Output::new(each.bytes(), criterion.options.is_exact));
+            let outputs = result.output.each_ref().map(|each| {
+                Output::new(&stripped(each.bytes(), &criterion.options.strips), criterion.options.is_exact)
+            });
             let observed = [0, 1].map(|at| Observed {
                 expected: &expected[at],
                 output: &outputs[at],
@@ -43,6 +56,7 @@ pub fn plan<'a>(
             });
             check_outputs(&observed, &context.variables, &|key| criterion.line_of(key), context.wants_mends)
         })?;
+        faults.splice(0..0, exits::changed(&result, exit, None).map(|fault| fault.at(check.script.line)));
         if let (Some(first), Some(interpreter)) = (faults.first_mut(), interpreter) {
             let complaint = result.output[1].excerpt();
             if interpreter.language == "python" && complaint.starts_with("  File ") && !complaint.contains("Traceback")

@@ -19,6 +19,8 @@ const DRIVER: &str = concat!(
     r#"case $- in *x*) __specrun_traces=1; builtin set +x;; esac; } 2>&-; do \eval "$__specrun_text"; done"#,
 );
 pub const LAST_PIECE: &[u8] = b"00013builtin break";
+/// For a link that takes over `-e` and `pipefail`.
+pub const SAME_OPTIONS: &str = "__specrun_arm";
 /// Comes just before a link's own text.
 pub const TRACE_AGAIN: &str = "{ [[ -z $__specrun_traces ]] || { __specrun_traces=; builtin set -x; }; } 2>&-";
 /// A longer piece may not fit in the socket, and to write to a shell that has died would then never end.

@@ -83,17 +83,24 @@ impl DirectCommand {
     pub fn finish(process: &mut Process, context: &ShellContext, options: StepOptions) -> StepResult {
         process.keep_output(options.keep);
         let status = process.wait(context.deadline, &context.cancel);
+        let changed_exit = status.as_ref().ok().copied().filter(|status| options.records(*status));
         let (fault, is_complete) = match (status, process.take_empty_runner()) {
             (Err(stop), _) => {
                 process.end(Ending::Family);
                 (Some(context.stopped(stop)), false)
             }
             (Ok(0), Some(runner)) if !options.allows_empty => (Some(Cause::NoTestPassed(runner).into()), false),
-            (Ok(status), _) if status == options.exit => (None, true),
+            (Ok(status), _) if status == changed_exit.unwrap_or(options.exit) => (None, true),
             (Ok(status @ (126 | 127)), _) => (Some(guards::cannot_run(status, None)), false),
             (Ok(status), _) => (Some(Cause::WrongExit { status, expected: options.exit }.into()), true),
         };
-        StepResult { fault, is_complete, output: process.take_output([Keep::Ends; 2]), ..StepResult::default() }
+        StepResult {
+            fault,
+            is_complete,
+            changed_exit,
+            output: process.take_output([Keep::Ends; 2]),
+            ..StepResult::default()
+        }
     }
 
     pub fn blame(&self, mut fault: Fault) -> Fault {

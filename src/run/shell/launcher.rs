@@ -24,6 +24,8 @@ pub struct Job {
     pub exports: Option<PathBuf>,
     /// No setup, service or teardown goes with it.
     pub stands_alone: bool,
+    /// `-e` and `pipefail` stay as the shell has them.
+    pub keeps_options: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +80,11 @@ impl Text<'_> {
         }
         if let Some(job) = job {
             let usage = job.scripts.first().map(|(_, usage)| *usage).unwrap_or_default();
-            program.options(usage.stops_at_failure, !usage.no_pipefail);
+            if job.keeps_options {
+                program.direct(chained::SAME_OPTIONS);
+            } else {
+                program.options(usage.stops_at_failure, !usage.no_pipefail);
+            }
             job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
             job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
             if program.is_chained {

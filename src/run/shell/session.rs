@@ -159,7 +159,7 @@ impl Session {
     pub fn run(&mut self, unit: usize, options: StepOptions, restart: Restart<'_>) -> StepResult {
         self.process.keep_output(options.keep);
         self.units_run = unit + 1;
-        let (mut fault, mut is_complete) = (None, false);
+        let (mut fault, mut is_complete, mut changed_exit, mut ended_shell) = (None, false, None, false);
         let (mut printed, mut lost) = (Vec::new(), BTreeMap::new());
         let count = self.program.units[unit].statements.len();
         for index in 0..count {
@@ -176,8 +176,12 @@ impl Session {
                     lost.extend(self.program.watch_of(unit, index).map(|number| (number, observed.ended.status)));
                 }
                 if is_last {
-                    is_complete = true;
-                    self.judge_exit((unit, index), &observed, options.exit)?;
+                    // An end that `set -e` brings about is a failure, and no request.
+                    (is_complete, ended_shell) = (true, self.is_over && observed.ended.stages.is_empty());
+                    // To record the code of an earlier statement would leave the later ones unchecked.
+                    changed_exit =
+                        Some(observed.ended.status).filter(|code| index + 1 == count && options.records(*code));
+                    self.judge_exit((unit, index), &observed, changed_exit.unwrap_or(options.exit))?;
                 }
                 Ok(is_last)
             });
@@ -207,7 +211,15 @@ impl Session {
             break;
         }
         let lost = lost.into_iter().filter_map(|(number, status)| self.program.lost_failure(number, status)).collect();
-        StepResult { fault, is_complete, printed, lost, output: self.process.take_output([Keep::Ends; 2]) }
+        StepResult {
+            fault,
+            is_complete,
+            changed_exit,
+            ended_shell,
+            printed,
+            lost,
+            output: self.process.take_output([Keep::Ends; 2]),
+        }
     }
 
     /// Lets one statement run, and says how it ended.

@@ -11,6 +11,15 @@ pub struct StepOptions {
     pub exit: i32,
     pub keep: [Keep; 2],
     pub allows_empty: bool,
+    /// Another exit code is no fault, where `--update` can record it.
+    pub records_exit: bool,
+}
+
+impl StepOptions {
+    /// 126 and 127 say that nothing ran, and 129 to 192 that a signal ended it. Neither is the program's answer.
+    pub fn records(&self, status: i32) -> bool {
+        self.records_exit && status != self.exit && matches!(status, 0..=125 | 128 | 193..=255)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -19,6 +28,10 @@ pub struct StepResult {
     pub fault: Option<Fault>,
     /// Whether the exit code is all that is wrong, so that the output is still whole.
     pub is_complete: bool,
+    /// The exit code that `records_exit` let through.
+    pub changed_exit: Option<i32>,
+    /// The unit made its shell exit.
+    pub ended_shell: bool,
     pub output: [Capture; 2],
     /// For each statement that ran in a shell, how many bytes of each stream were printed by its end.
     pub printed: Vec<[u64; 2]>,
