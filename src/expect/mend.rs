@@ -3,25 +3,27 @@
 use super::Variables;
 use super::align::Edit;
 use super::pattern::{Line, wildcard_at};
-use crate::model::MendedLine;
 use crate::model::text::variable_at;
+use crate::model::{MendedLine, typed_on};
 use crate::parse::transcript::{ANY_ENDING, NO_BREAK, command_on, continuation_on, exit_on, regex_on};
 use std::fmt::Write;
+
+/// The labels of a command's output in a transcript: without a terminal, with one, and after a typed line.
+pub const TRANSCRIPT: &str = "the output";
+pub const SCREEN: &str = "the screen";
+pub const NEXT_SCREEN: &str = "the screen after a typed line";
 
 /// These differ from run to run or from machine to machine, so they are recorded by name.
 const PLACES: [&str; 4] = ["SPECRUN_TMP", "SPECRUN_ARTIFACTS", "SPECRUN_SHARED", "SPECRUN_ROOT"];
 
-pub fn mend(
-    edits: &[Edit],
-    pattern: &[Line],
-    output: &[&str],
-    is_transcript: bool,
-    variables: &Variables,
-) -> Vec<MendedLine> {
+pub fn mend(edits: &[Edit], pattern: &[Line], output: &[&str], label: &str, variables: &Variables) -> Vec<MendedLine> {
     let mut lines: Vec<MendedLine> = Vec::new();
+    let has_terminal = matches!(label, SCREEN | NEXT_SCREEN);
+    let is_transcript = has_terminal || label == TRANSCRIPT;
     for edit in edits {
-        let is_first = lines.is_empty();
-        let is_syntax = |text: &str| is_transcript && is_transcript_syntax(text, is_first);
+        let is_first = lines.is_empty() && label != NEXT_SCREEN;
+        let is_typed = |text: &str| has_terminal && (typed_on(text).is_some() || text.starts_with("<\u{a0}"));
+        let is_syntax = |text: &str| is_transcript && is_transcript_syntax(text, is_first) || is_typed(text);
         let line = match *edit {
             Edit::Keep(line, _) if !is_syntax(&pattern[line].written) => MendedLine::Kept(pattern[line].source),
             Edit::Ellipsis(line) => MendedLine::Kept(pattern[line].source),
@@ -98,7 +100,7 @@ fn spell(text: &str, is_syntax: bool, variables: &Variables) -> String {
         match places.iter().find(|(_, path)| rest.starts_with(path.as_str())).or(port) {
             Some((name, path)) => (length, _) = (path.len(), write!(spelled, "${{{name}}}")),
             None if !needs_regex => spelled.push(c),
-            None if c == '>' && spelled.is_empty() => spelled.push_str("\\x{3e}"),
+            None if matches!(c, '>' | '<') && spelled.is_empty() => _ = write!(spelled, "\\x{{{:x}}}", c as u32),
             None => spelled.push_str(&regex_for(c)),
         }
         rest = &rest[length..];

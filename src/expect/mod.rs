@@ -2,6 +2,7 @@
 
 mod alarms;
 mod align;
+mod echo;
 mod ending;
 mod expectations;
 mod habits;
@@ -12,6 +13,8 @@ mod mend;
 mod output;
 mod parts;
 mod pattern;
+#[cfg_attr(not(feature = "tty"), path = "no_screen.rs")]
+mod screen;
 mod stream;
 mod summaries;
 mod test_runners;
@@ -20,12 +23,14 @@ mod test_runners;
 mod tests;
 
 pub use alarms::{Alarm, alarms};
+pub use echo::{Echo, Typed};
 pub use expectations::{Observed, check_outputs};
 pub use habits::habit_hint;
-pub use mend::{is_plain, is_transcript_syntax, regex_for};
+pub use mend::{NEXT_SCREEN, SCREEN, TRANSCRIPT, is_plain, is_transcript_syntax, regex_for};
 pub use output::{Output, decode, normalize, stripped, without_colour};
 pub use parts::{refuse_unfilled, regex_source};
-pub use stream::{Comparison, TRANSCRIPT, Whole, compare_literally, compare_wholes};
+pub use screen::Screen;
+pub use stream::{Comparison, Whole, compare_literally, compare_wholes};
 pub use test_runners::TestTally;
 
 /// The variables that specrun set, for `${NAME}`.

@@ -14,7 +14,7 @@ use crate::model::{Fault, MendedLine};
 /// An output, and the pattern for all of it.
 #[derive(Clone, Copy)]
 pub struct Whole<'a> {
-    /// `stdout`, `stderr`, or `TRANSCRIPT`.
+    /// `stdout`, `stderr`, or one of those for a transcript, such as `TRANSCRIPT`.
     pub label: &'a str,
     pub expected: &'a str,
     pub output: &'a Output,
@@ -38,8 +38,6 @@ impl<'a> Whole<'a> {
     }
 }
 
-pub const TRANSCRIPT: &str = "the output";
-
 pub enum Comparison {
     Matches,
     /// With the lines that would match, where they were asked for.
@@ -54,13 +52,8 @@ pub fn compare_wholes(wholes: &[Whole<'_>], variables: &Variables, wants_mends: 
         for (whole, comparison) in wholes.iter().zip(&mut comparisons) {
             if let Comparison::Differs(_, Some(lines)) = comparison {
                 let output = whole.lines();
-                *lines = mend(
-                    &(0..output.len()).map(Edit::Add).collect::<Vec<_>>(),
-                    &[],
-                    &output,
-                    whole.label == TRANSCRIPT,
-                    variables,
-                );
+                *lines =
+                    mend(&(0..output.len()).map(Edit::Add).collect::<Vec<_>>(), &[], &output, whole.label, variables);
             }
         }
         if !do_mends_hold(wholes, &comparisons, variables) {
@@ -106,7 +99,7 @@ fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Ve
                     .or_else(|| lookalikes::hint(whole.expected, whole.output));
                 Comparison::Differs(
                     Box::new(fault),
-                    wants_mends.then(|| mend(&edits, pattern, &output, whole.label == TRANSCRIPT, variables)),
+                    wants_mends.then(|| mend(&edits, pattern, &output, whole.label, variables)),
                 )
             }
         });

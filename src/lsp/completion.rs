@@ -67,6 +67,7 @@ fn values(key: &Key) -> Vec<Offer> {
         (Shape::Choice(choices) | Shape::Choices(choices), _) => (choices, ""),
         (Shape::Counts(choices), _) => (choices, ": "),
         (Shape::Flag | Shape::Reason, _) | (_, "cargo") => (&[&["true"], &["false"]], ""),
+        (Shape::Terminal, _) => (&[&["true"], &["false"], &["100x30"]], ""),
         (_, "ids") => (keys::KINDS, ""),
         (_, "cases") => (&[&["table"]], ""),
         (_, "types") => (&[&["standard"]], ""),

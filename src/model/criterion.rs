@@ -1,6 +1,6 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Link, Role, StatementRef, Support};
+use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Link, Role, StatementRef, Support, TerminalSize};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -78,6 +78,7 @@ pub struct CriterionOptions {
     pub cwd: Option<String>,
     pub sandbox: Option<bool>,
     pub env: Vec<(String, String)>,
+    pub terminal: Option<TerminalSize>,
     pub is_exact: bool,
     /// The only stream that a transcript compares: 0 for stdout, 1 for stderr.
     pub stream: Option<usize>,
@@ -117,6 +118,7 @@ impl CriterionOptions {
             cwd: keys.string("cwd"),
             sandbox: keys.flag("sandbox"),
             env: super::text::in_filling_order(keys.pairs("env")),
+            terminal: keys.text("tty").and_then(TerminalSize::parse),
             is_exact: keys.is_set("exact"),
             stream: ["stdout", "stderr"].into_iter().position(|name| keys.text("stream") == Some(name)),
             keeps_options: keys.is_set("keep-options"),

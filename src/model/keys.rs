@@ -33,6 +33,8 @@ pub enum Shape {
     /// A whole number up to the given one.
     Count(u64),
     Duration,
+    /// A flag, or columns and rows.
+    Terminal,
     /// Words, as a list or with commas between them.
     Words,
     /// One of these; each entry is a value followed by its other spellings.
@@ -128,6 +130,7 @@ pub const CRITERION: &[Key] = &[
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
     key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion. With `skipped`, a `tests` check needs only one of its tests to pass, and none to fail."),
     key("run", Shape::Verbatim, "Runs a shell command. Passes if the exit code and the output are as expected."),
+    of(&["run", "transcript"], "tty", Shape::Terminal, "Gives the commands a terminal, and compares their output as its screen shows it. The size is 80x24 unless you give one, such as 100x30."),
     of(RUN, "exit", Shape::Count(255), "The exit code that the command must return. The default is 0."),
     of(RUN, "stdin", Shape::Output, "The text to send to the command's standard input."),
     of(RUN, "stdout", Shape::Output, "Passes if the whole of stdout matches this text, which may contain patterns such as `[..]`."),
@@ -351,6 +354,6 @@ impl Keys {
 impl Shape {
     /// Whether the key's name alone, in an info string, says enough.
     pub fn may_stand_bare(self) -> bool {
-        matches!(self, Self::Flag | Self::Reason)
+        matches!(self, Self::Flag | Self::Reason | Self::Terminal)
     }
 }

@@ -34,6 +34,7 @@ mod status;
 mod suite;
 mod summary;
 mod support;
+mod terminal;
 mod test;
 pub mod text;
 
@@ -64,6 +65,7 @@ pub use status::*;
 pub use suite::*;
 pub use summary::*;
 pub use support::*;
+pub use terminal::*;
 pub use test::*;
 
 /// The largest spec, in bytes.

@@ -4,7 +4,7 @@ use super::yaml::{Data, Loss, Node};
 use crate::model::keys::{self, Choices, Key, Shape};
 use crate::model::number::{exact, from_json};
 use crate::model::text::{is_variable, rounded_integer, suggest, variable_at};
-use crate::model::{Code, Diagnostic, Keys};
+use crate::model::{Code, Diagnostic, Keys, TerminalSize};
 use serde_json::{Map, Value};
 use std::path::{Component, Path};
 
@@ -94,6 +94,7 @@ pub fn read(key: &Key, node: &Node) -> Read<Value> {
         },
         Shape::Count(most) => count(name, node, most)?.into(),
         Shape::Duration => milliseconds(name, node)?.into(),
+        Shape::Terminal => terminal(name, node)?,
         Shape::Words => words(name, node)?.into(),
         Shape::Choice(choices) => choice(name, node, scalar(name, node)?, choices)?.into(),
         Shape::Choices(choices) => {
@@ -181,6 +182,21 @@ pub fn flag(name: &str, node: &Node) -> Read<bool> {
         "true" | "yes" => Ok(true),
         "false" | "no" => Ok(false),
         other => Err(invalid(node, format!("`{name}` is a flag, not `{other}`"), "write true or false")),
+    }
+}
+
+/// False, or the size.
+fn terminal(name: &str, node: &Node) -> Read<Value> {
+    let text = scalar(name, node)?;
+    match (flag(name, node), TerminalSize::parse(text)) {
+        (Ok(false), _) => Ok(false.into()),
+        (Ok(true), _) => Ok(TerminalSize::DEFAULT.to_string().into()),
+        (_, Some(size)) => Ok(size.to_string().into()),
+        (_, None) => {
+            let (least, most) = TerminalSize::SIDES.into_inner();
+            let hint = format!("write columns and rows, each from {least} to {most}, as in 100x30");
+            Err(invalid(node, format!("`{text}` is no size of a terminal"), hint))
+        }
     }
 }
 

@@ -72,6 +72,7 @@ fn value_of(key: &Key) -> Value {
         Shape::Count(u64::MAX) => or_variable(json!({"type": "integer", "minimum": 0})),
         Shape::Count(most) => or_variable(json!({"type": "integer", "minimum": 0, "maximum": most})),
         Shape::Duration => json!({"type": "string", "pattern": r"^[0-9]*\.?[0-9]+ *(ms|s|m|h)$"}),
+        Shape::Terminal => json!({"anyOf": [defined("flag"), {"type": "string", "pattern": "^[0-9]+x[0-9]+$"}]}),
         Shape::Choice(choices) => one_of(choices),
         Shape::Choices(choices) => {
             let word = format!("({})", choices.concat().join("|"));

@@ -79,6 +79,7 @@ fn check(
     let supports: Vec<Arc<Support>> =
         criterion.supports.iter().filter(|support| !support.is_shared()).cloned().collect();
     reserve_ports(test, &supports, context)?;
+    describe_terminal(test, context);
     set_stated(test, &criterion.options.env, context);
     lay_out_files(test, criterion.options.copy.as_deref(), &supports, context)?;
     enter_place(test, context)?;
@@ -129,6 +130,17 @@ pub fn reserve_ports(test: &Test, supports: &[Arc<Support>], context: &mut Attem
         context.set("PORT", port);
     }
     Ok(())
+}
+
+/// Sets the variables that tell programs of the terminal, but for those that an earlier link's `env` has set.
+pub fn describe_terminal(test: &Test, context: &mut AttemptContext) {
+    let Some(size) = test.criterion.options.terminal else { return };
+    let (columns, rows) = (size.columns.to_string(), size.rows.to_string());
+    for (name, value) in [("TERM", "xterm-256color"), ("COLUMNS", &columns), ("LINES", &rows)] {
+        if !context.variables.contains_key(name) && context.shell.environment.text(name) != Some(value) {
+            context.export(name, value);
+        }
+    }
 }
 
 /// Sets the variables of the test's case, and then those of `env`.

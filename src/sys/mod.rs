@@ -9,7 +9,9 @@ mod lock;
 mod os;
 mod pipes;
 mod process;
+mod session;
 mod table;
+mod terminal;
 
 pub use ask::{ask, ask_at_terminal};
 pub use cancel::{Cancel, catch_signals, signal};
@@ -19,6 +21,7 @@ pub use lock::{Lock, Port, is_listening};
 pub use os::{KILLED_STATUS, Socket, descriptor_limit, os_str};
 pub use pipes::{Pipes, Streams};
 pub use process::{Ending, Launch, Process, Stop};
+pub use terminal::{LONGEST_TYPED_LINE, Listening, Terminal};
 
 /// The time in UTC, as `YYYY-MM-DDTHH:MM:SS.ffffffZ`, which sorts as text.
 pub fn now() -> String {

@@ -1,14 +1,16 @@
 //! A child in a process group of its own, whose output is read as it comes.
 
 use super::pipes::Stream;
-use super::{Cancel, Capture, Environment, Keep, Pipes, Streams, table};
+use super::session::{SessionLeader, is_at_terminal};
+use super::{Cancel, Capture, Environment, Keep, Pipes, Streams, Terminal, table};
 use crate::expect::TestTally;
+use crate::model::TerminalSize;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::{self, PipeReader};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
@@ -60,6 +62,7 @@ pub struct Finished {
 
 enum Leader {
     Child(Box<duct::Handle>),
+    Detached(SessionLeader),
     /// Another process started it, and tells of its end.
     Adopted(Option<i32>),
 }
@@ -70,6 +73,8 @@ pub struct Process {
     /// Becomes readable when the process ends, where the system offers that.
     exit_watch: Option<OwnedFd>,
     streams: [Stream; 2],
+    /// Of its terminal and the pipe of its stdout, the one that is not in use.
+    spare: Option<Stream>,
     mark: Option<Vec<u8>>,
     is_ended: bool,
 }
@@ -87,7 +92,32 @@ impl<'a> Launch<'a> {
 
     pub fn start(self) -> io::Result<Process> {
         super::cancel::keep_exit_codes();
-        let Pipes { readers, writers: [stdout, stderr] } = Pipes::new(self.streams)?;
+        let Pipes { readers, writers, terminal } = Pipes::new(self.streams)?;
+        let spare = (self.streams == Streams::ApartWithSpareTerminal).then(Stream::of_new_terminal).transpose()?;
+        let (leader, group) = match terminal.as_ref().or(spare.as_ref().and_then(|spare| spare.terminal.as_ref())) {
+            None if is_at_terminal() => self.detach(writers)?,
+            terminal => self.spawn(writers, terminal.map(Terminal::descriptor))?,
+        };
+        #[cfg(target_os = "linux")]
+        let exit_watch = rustix::process::pidfd_open(group, rustix::process::PidfdFlags::empty()).ok();
+        #[cfg(not(target_os = "linux"))]
+        let exit_watch = None;
+        let mut process = Process::new(leader, group, exit_watch, readers);
+        (process.streams[0].terminal, process.spare) = (terminal, spare);
+        Ok(process)
+    }
+
+    fn detach(self, [stdout, stderr]: [PipeWriter; 2]) -> io::Result<(Leader, Pid)> {
+        let stdin = self.stdin.map_or_else(|| std::fs::File::open("/dev/null").map(Into::into), Ok)?;
+        let name = self.name.as_ref().map_or(self.program.as_os_str(), AsRef::as_ref);
+        let words: Vec<_> = std::iter::once(name).chain(self.arguments.iter().map(AsRef::as_ref)).collect();
+        let streams = [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()];
+        let leader = SessionLeader::spawn(self.program, &words, self.folder, self.environment, streams)?;
+        let group = leader.pid;
+        Ok((Leader::Detached(leader), group))
+    }
+
+    fn spawn(self, [stdout, stderr]: [PipeWriter; 2], terminal: Option<RawFd>) -> io::Result<(Leader, Pid)> {
         let environment = self.environment.clone();
         // duct would copy the variables three times on their way to the command.
         let command = duct::cmd(self.program, self.arguments)
@@ -98,16 +128,16 @@ impl<'a> Launch<'a> {
             .unchecked()
             .before_spawn(move |command| {
                 self.name.iter().for_each(|name| _ = command.arg0(name));
-                command.envs(environment.iter()).process_group(0);
+                match terminal {
+                    None => _ = command.process_group(0),
+                    Some(terminal) => Terminal::control(terminal, command),
+                }
+                command.envs(environment.iter());
                 Ok(())
             });
         let handle = self.stdin.map_or_else(|| command.stdin_null(), |stdin| command.stdin_file(stdin)).start()?;
         let group = handle.pids().first().and_then(|pid| Pid::from_raw(*pid as i32)).ok_or(io::ErrorKind::NotFound)?;
-        #[cfg(target_os = "linux")]
-        let exit_watch = rustix::process::pidfd_open(group, rustix::process::PidfdFlags::empty()).ok();
-        #[cfg(not(target_os = "linux"))]
-        let exit_watch = None;
-        Ok(Process::new(Leader::Child(Box::new(handle)), group, exit_watch, readers))
+        Ok((Leader::Child(Box::new(handle)), group))
     }
 
     /// Runs it to its end, and ends what it left behind.
@@ -124,7 +154,7 @@ impl<'a> Launch<'a> {
 impl Process {
     fn new(leader: Leader, group: Pid, exit_watch: Option<OwnedFd>, readers: [Option<PipeReader>; 2]) -> Self {
         let streams = readers.map(|pipe| Stream { pipe, ..Stream::default() });
-        Self { leader, group, exit_watch, streams, mark: None, is_ended: false }
+        Self { leader, group, exit_watch, streams, spare: None, mark: None, is_ended: false }
     }
 
     /// Takes charge of the leader of a new group that another process started, and that has opened these pipes.
@@ -154,6 +184,7 @@ impl Process {
     pub fn status(&self) -> Option<i32> {
         let handle = match &self.leader {
             Leader::Child(handle) => handle,
+            Leader::Detached(leader) => return leader.status(),
             Leader::Adopted(status) => return *status,
         };
         match handle.try_wait() {
@@ -172,12 +203,33 @@ impl Process {
     /// Hands over all that has been written to stdout and stderr so far, and says how to keep them from here on.
     pub fn take_output(&mut self, keep: [Keep; 2]) -> [Capture; 2] {
         self.drain();
+        if let [Stream { terminal: Some(terminal), capture, .. }, _] = &mut self.streams {
+            capture.push(terminal.take_screen().as_bytes());
+        }
         [0, 1].map(|index| std::mem::replace(&mut self.streams[index].capture, Capture::new(keep[index])))
     }
 
     /// How many bytes of stdout and stderr have been read since they were last handed over.
     pub fn printed(&self) -> [u64; 2] {
-        self.streams.each_ref().map(|stream| stream.capture.total())
+        let on_screen = |stream: &Stream| stream.terminal.as_ref().map_or(0, |own| own.screen().visible().len());
+        self.streams.each_ref().map(|stream| stream.capture.total() + on_screen(stream) as u64)
+    }
+
+    /// Takes the screen of its spare terminal for its stdout from now on, or with no size, the pipe again.
+    pub fn use_terminal(&mut self, size: Option<TerminalSize>) -> io::Result<()> {
+        if let Some(spare) = self.spare.as_mut().filter(|spare| spare.terminal.is_some() == size.is_some()) {
+            std::mem::swap(spare, &mut self.streams[0]);
+        }
+        let Some(size) = size else { return Ok(()) };
+        // What was written to `/dev/tty` in the meantime is not of this use.
+        self.streams[0].drain();
+        self.terminal().ok_or(io::ErrorKind::Unsupported)?.0.reset(size)
+    }
+
+    /// Its terminal, if that is in use, and what has scrolled off that since the output was last handed over.
+    pub fn terminal(&mut self) -> Option<(&mut Terminal, &Capture)> {
+        let [Stream { terminal, capture, .. }, _] = &mut self.streams;
+        Some((terminal.as_mut()?, capture))
     }
 
     /// The test runner that passed no test, in the output since the last call.

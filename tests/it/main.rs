@@ -67,6 +67,8 @@ mod statement_rules;
 mod suggest;
 mod suites;
 mod supports;
+#[cfg(feature = "tty")]
+mod terminal;
 mod ticks;
 mod transcripts;
 mod unmarked;

@@ -56,6 +56,35 @@ fn a_timeout_fails_and_ends_children_in_other_groups() {
 }
 
 #[test]
+#[cfg(feature = "tty")]
+fn nothing_outlives_a_terminal() {
+    let stubborn = STUBBORN.replace("TERM", "TERM HUP");
+    let project = Project::with(&sh_with("tty", &stubborn));
+    project.ok(&[]);
+    assert_nothing_is_left(&project);
+
+    let waits = format!("set -m\n{stubborn}\nread -r line");
+    let project = Project::with(&sh_with("tty timeout=3s", &waits));
+    project.run(&[]).exits(1).says("timed out");
+    assert_nothing_is_left(&project);
+
+    let project = Project::with(&sh_with("tty", &waits));
+    let mut child = project.command(SPECRUN, &[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("the criterion starts", || project.has("pid"));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(wait_for(&mut child).code(), Some(130));
+    assert_nothing_is_left(&project);
+}
+
+#[test]
+#[cfg(feature = "tty")]
+fn a_timeout_ends_everything_when_specrun_has_a_terminal() {
+    let project = Project::with(&yaml("tty: true\nrun: specrun b.md\nexit: 1\nstdout-contains: timed out"));
+    project.write("b.md", sh_with("timeout=3s", &format!("set -m\n{STUBBORN}\nwait"))).ok(&["a.md"]);
+    assert_nothing_is_left(&project);
+}
+
+#[test]
 fn a_signal_ends_everything_in_the_command_and_the_harness() {
     for program in [SPECRUN, harness()] {
         for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {

@@ -1,7 +1,7 @@
 //! Joins the criteria that have `continues` to those before them.
 
 use crate::model::text::digest;
-use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role};
+use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role, typed_on};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -120,6 +120,12 @@ fn deeds(criterion: &Criterion) -> String {
     });
     let rows: Vec<_> = criterion.cases.iter().map(|case| &case.variables).collect();
     let mut all = json!([keys, scripts, language, supports.collect::<Vec<_>>(), rows]);
+    if let (Check::Transcript(steps), Some(_), Some(all)) =
+        (&criterion.check, criterion.options.terminal, all.as_array_mut())
+    {
+        let typed = steps.iter().map(|step| step.output.iter().filter_map(|line| typed_on(line)).collect::<Vec<_>>());
+        all.push(json!(typed.collect::<Vec<_>>()));
+    }
     all.sort_all_objects();
     all.to_string()
 }

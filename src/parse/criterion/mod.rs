@@ -8,5 +8,6 @@ mod reader;
 mod rules;
 mod selectors;
 mod supports;
+mod terminal;
 pub mod transcript;
 mod unmarked;

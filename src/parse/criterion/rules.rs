@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     fill_rows(criterion);
+    super::terminal::check(criterion, problems);
     let keys = &criterion.written;
     let mut refuse = |key: &str, message: String, hint: &str| {
         problems.push(Diagnostic::error(Code::InvalidValue, criterion.line_of(key), message).hint(hint));

@@ -2,7 +2,9 @@
 
 use crate::model::{Cause, Check, CriterionOptions, Fault, Outcome, Support, Test};
 use crate::parse::shell::shows_functions;
-use crate::run::attempt::{conclude, enter_place, lay_out_files, reserve_ports, set_stated, watch_artifacts};
+use crate::run::attempt::{
+    conclude, describe_terminal, enter_place, lay_out_files, reserve_ports, set_stated, watch_artifacts,
+};
 use crate::run::checks::{self, Planned};
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
@@ -44,8 +46,12 @@ impl<'a> ChainAttempt<'a> {
             let mut scripts = link.check.scripts().into_iter().chain(link.supports.iter().map(|each| &each.body));
             scripts.any(|script| shows_functions(&script.text))
         });
-        let (running, default_env) =
-            (RunningSupports::for_chain(shows_functions), CriterionOptions::read(&first.spec.settings.defaults).env);
+        let has_terminal =
+            cfg!(feature = "tty") && first.spec.chain_of(&first.criterion).any(|link| link.options.terminal.is_some());
+        let (running, default_env) = (
+            RunningSupports::for_chain(shows_functions, has_terminal),
+            CriterionOptions::read(&first.spec.settings.defaults).env,
+        );
         Ok(Self { shared, suites, running, context, known: Vec::new(), place: None, default_env })
     }
 
@@ -116,6 +122,7 @@ impl<'a> ChainAttempt<'a> {
                 || (is_due("env") && context.variables.get(&pair.0) != Some(&context.fill(&pair.1)))
         };
         let env: Vec<_> = criterion.options.env.iter().filter(is_news).cloned().collect();
+        describe_terminal(link, context);
         set_stated(link, &env, context);
         lay_out_files(link, criterion.options.copy.as_deref().filter(|_| is_due("copy")), &own, context)?;
         let place = Some((criterion.is_sandboxed(), criterion.options.cwd.clone()));

@@ -1,6 +1,7 @@
 //! How each kind of check runs.
 
 mod builtin;
+mod dialogue;
 mod exits;
 mod file;
 mod golden;
@@ -23,6 +24,10 @@ use crate::model::{Check, Fault, Test};
 pub fn plan<'a>(test: &'a Test, context: &AttemptContext, suites: &'a SuiteAccess<'a>) -> Step<Planned<'a>> {
     let criterion = &*test.criterion;
     let line = criterion.line_of(criterion.check.name());
+    if criterion.options.terminal.is_some() && !cfg!(feature = "tty") {
+        let fault = Fault::error("`tty` needs a terminal, and this specrun was built without one");
+        return Err(fault.at(criterion.line_of("tty")).hint("turn on its cargo feature `tty`").into());
+    }
     Ok(match &criterion.check {
         Check::Run(check) => run::plan(check, None, test, context)?,
         Check::Program(interpreter, check) => run::plan(check, Some(interpreter), test, context)?,

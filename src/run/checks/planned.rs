@@ -47,7 +47,7 @@ pub fn job(scripts: Vec<(Script, Usage)>, criterion: &Criterion, context: &Attem
     let may_set_secret = scripts.iter().flat_map(|(script, _)| names_in(&script.text)).any(Secrets::is_secret_name);
     Job {
         scripts,
-        streams: Streams::Apart,
+        streams: criterion.options.terminal.map_or(Streams::Apart, Streams::Terminal),
         stdin: None,
         exports: may_set_secret.then(|| context.own_file("own-exports")),
         keeps_options: criterion.options.keeps_options,

@@ -1,9 +1,9 @@
 //! Runs a transcript, command by command.
 
-use super::exits;
 use super::planned::{Planned, job, usage};
-use crate::expect::{Comparison, Output, TRANSCRIPT, Whole, compare_wholes, habit_hint, stripped};
-use crate::model::{Cause, Fault, MAX_ASSERTED_BYTES, Mend, Status, Test, TranscriptStep};
+use super::{dialogue, exits};
+use crate::expect::{Comparison, NEXT_SCREEN, Output, SCREEN, TRANSCRIPT, Whole, compare_wholes, habit_hint, stripped};
+use crate::model::{Cause, Fault, MAX_ASSERTED_BYTES, Mend, Status, Test, TranscriptStep, Turn};
 use crate::parse::shell::Usage;
 use crate::policy::takes_anything;
 use crate::run::context::AttemptContext;
@@ -11,18 +11,30 @@ use crate::run::doubts;
 use crate::run::shell::{Job, StepOptions, StepResult};
 use crate::run::step::Step;
 use crate::run::supports::running::RunningSupports;
-use crate::sys::{Keep, Stop, Streams};
+use crate::sys::{Capture, Keep, Stop, Streams};
 
 pub fn plan<'a>(steps: &'a [TranscriptStep], test: &'a Test, context: &AttemptContext) -> Planned<'a> {
     let criterion = &*test.criterion;
     let command = |step: &TranscriptStep| {
-        let usage = usage(criterion, !takes_anything(&step.expected()));
+        let usage = usage(criterion, !is_unasserted(&step.turns(criterion.options.terminal.is_some())));
         (step.command.clone(), Usage { stops_at_failure: false, expects_failure: step.exit != "0", ..usage })
     };
     let commands = steps.iter().map(command).collect();
     let streams = if criterion.options.stream.is_some() { Streams::Apart } else { Streams::Together };
+    let streams = criterion.options.terminal.map_or(streams, Streams::Terminal);
     let job = Job { streams, ..job(commands, criterion, context) };
     Planned::in_shell(job, |running, context| run(steps, test, running, context))
+}
+
+fn is_unasserted(turns: &[Turn<'_>]) -> bool {
+    turns.iter().all(|turn| takes_anything(&turn.expected()))
+}
+
+/// What one command printed.
+struct Printed {
+    /// The stream that is compared, turn by turn.
+    turns: Vec<Output>,
+    other: Capture,
 }
 
 /// A wrong output does not stop a transcript, so that one run shows every difference. A wrong exit code does: the
@@ -33,60 +45,56 @@ fn run(
     running: &mut RunningSupports,
     context: &AttemptContext,
 ) -> Step<Vec<Fault>> {
-    let criterion = &*test.criterion;
-    let (mut outputs, mut stopped, mut total) = (Vec::new(), None, 0);
-    let (mut changed_exits, mut unread) = (Vec::new(), Vec::new());
-    let stream = criterion.options.stream.unwrap_or(0);
+    let options = &test.criterion.options;
+    let (mut printed, mut faults, mut stopped, mut total) = (Vec::new(), Vec::new(), None, 0);
+    let stream = options.stream.unwrap_or(0);
     let other_name = ["stderr", "stdout"][stream];
-    for (index, step) in steps.iter().enumerate() {
+    let turns: Vec<Vec<Turn<'_>>> = steps.iter().map(|step| step.turns(options.terminal.is_some())).collect();
+    for (index, (step, turns)) in steps.iter().zip(&turns).enumerate() {
+        let placed = |fault: Fault| fault.at(step.command.line).command(&step.command.text);
         let exit = context.fill(&step.exit);
         let exit =
             exit.parse::<u8>().map_err(|_| Fault::error(format!("`{exit}` is no exit code")).at(step.command.line))?;
+        running.type_next(dialogue::typist(turns, context)?);
         let result = running.run_next(StepOptions {
             exit: exit.into(),
             keep: [0, 1].map(|each| if each == stream { Keep::All } else { Keep::Ends }),
-            allows_empty: criterion.options.allows_empty,
+            allows_empty: options.allows_empty,
             records_exit: context.wants_mends && context.mends_exits && step.exit.parse::<u8>().is_ok(),
         });
-        let skip = exits::skip(&result, &criterion.options);
-        if skip.is_some() {
-            stopped = skip;
+        stopped = exits::skip(&result, options);
+        if stopped.is_some() {
             break;
         }
-        let changed = exits::changed(&result, exit.into(), Some(index));
-        changed_exits.extend(changed.map(|fault| fault.at(step.command.line).command(&step.command.text)));
-        doubts::of_step(&step.command, &result, [takes_anything(&step.expected()), false], exit.into(), test, context);
-        let StepResult { fault, is_complete, mut output, .. } = result;
+        faults.extend(exits::changed(&result, exit.into(), Some(index)).map(placed));
+        doubts::of_step(&step.command, &result, [is_unasserted(turns), false], exit.into(), test, context);
+        let unfinished = dialogue::unfinished(turns, &result).map(placed);
+        let is_complete = result.is_complete || unfinished.is_some();
+        let StepResult { fault, mut output, typist, .. } = result;
         output.rotate_left(stream);
         let [output, other] = output;
-        unread.push(other);
         total += output.bytes().len();
-        stopped = fault.or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
-        let seen = Output::new(&stripped(output.bytes(), &criterion.options.strips), criterion.options.is_exact);
-        if let Some(fault) = &mut stopped {
+        stopped = unfinished.or(fault).or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
+        let seen = dialogue::outputs(&stripped(output.bytes(), &options.strips), typist.as_ref(), options.is_exact);
+        let is_compared = stopped.is_none() || is_complete;
+        stopped = stopped.map(|mut fault| {
             let status = if let Cause::WrongExit { status, .. } = fault.cause { Some(status) } else { None };
-            fault.hint = habit_hint(step, &seen, status).or(fault.hint.take());
-        }
-        if stopped.is_none() || is_complete {
-            outputs.push(seen);
+            fault.hint = habit_hint(step, &seen[0], status).or(fault.hint.take());
             // No diff will show why it failed.
-            if takes_anything(&step.expected()) {
-                stopped = stopped.map(|fault| fault.excerpt("output", output.excerpt()));
+            if !is_compared || is_unasserted(turns) {
+                fault = fault.excerpt("output", output.excerpt());
             }
-        } else {
-            stopped = stopped.map(|fault| fault.excerpt("output", output.excerpt()));
+            fault.excerpt(other_name, other.excerpt())
+        });
+        if is_compared {
+            printed.push(Printed { turns: seen, other });
         }
         if stopped.is_some() {
-            stopped = stopped.map(|fault| fault.excerpt(other_name, unread[index].excerpt()));
             break;
         }
     }
-    let expected: Vec<String> = steps.iter().map(TranscriptStep::expected).collect();
-    let wholes: Vec<Whole<'_>> =
-        expected.iter().zip(&outputs).map(|(expected, output)| Whole { label: TRANSCRIPT, expected, output }).collect();
-    let mut faults = changed_exits;
-    for (index, comparison) in compare_wholes(&wholes, &context.variables, context.wants_mends).into_iter().enumerate()
-    {
+    let comparisons = compare(&turns, &printed, options.terminal.is_some(), context);
+    for (index, (comparison, printed)) in comparisons.into_iter().zip(&printed).enumerate() {
         let (Comparison::Differs(fault, lines), command) = (comparison, &steps[index].command) else {
             continue;
         };
@@ -94,8 +102,8 @@ fn run(
             Some(stopped) if stopped.line == Some(command.line) => stopped.diff = fault.diff,
             _ => faults.push(Fault {
                 mend: lines.map(|lines| Mend::Step(index, lines)),
-                hint: habit_hint(&steps[index], &outputs[index], None).or(fault.hint.clone()),
-                ..fault.at(command.line).command(&command.text).excerpt(other_name, unread[index].excerpt())
+                hint: habit_hint(&steps[index], &printed.turns[0], None).or(fault.hint.clone()),
+                ..fault.at(command.line).command(&command.text).excerpt(other_name, printed.other.excerpt())
             }),
         }
     }
@@ -105,4 +113,28 @@ fn run(
         faults.insert(if stopped.status == Status::Error { 0 } else { faults.len() }, stopped);
     }
     Ok(faults)
+}
+
+/// One comparison for each command that ran. They are made together, since a named wildcard spans them.
+fn compare(
+    turns: &[Vec<Turn<'_>>],
+    printed: &[Printed],
+    has_terminal: bool,
+    context: &AttemptContext,
+) -> Vec<Comparison> {
+    let reached = || turns.iter().zip(printed).flat_map(|(turns, printed)| turns.iter().zip(&printed.turns));
+    let expected: Vec<String> = reached().map(|(turn, _)| turn.expected()).collect();
+    let label = |turn: &Turn<'_>| match turn.start {
+        0 if has_terminal => SCREEN,
+        0 => TRANSCRIPT,
+        _ => NEXT_SCREEN,
+    };
+    let wholes: Vec<Whole<'_>> = reached()
+        .zip(&expected)
+        .map(|((turn, output), expected)| Whole { label: label(turn), expected, output })
+        .collect();
+    let mut comparisons = compare_wholes(&wholes, &context.variables, context.wants_mends).into_iter();
+    (turns.iter().zip(printed))
+        .map(|(turns, printed)| dialogue::joined(turns, comparisons.by_ref().take(printed.turns.len()).collect()))
+        .collect()
 }

@@ -6,9 +6,10 @@ use super::direct::DirectCommand;
 use super::program::Program;
 use super::session::Session;
 use super::step::{Restart, StepOptions, StepResult};
+use super::typist::Typist;
 use super::warm::WarmShells;
 use crate::model::text::quote;
-use crate::model::{Fault, Script};
+use crate::model::{Fault, Script, TerminalSize};
 use crate::parse::shell::{Usage, shows_functions, watches};
 use crate::sys::{Process, Streams};
 use std::path::{Path, PathBuf};
@@ -26,6 +27,12 @@ pub struct Job {
     pub stands_alone: bool,
     /// `-e` and `pipefail` stay as the shell has them.
     pub keeps_options: bool,
+}
+
+impl Job {
+    fn terminal(&self) -> Option<TerminalSize> {
+        if let Streams::Terminal(size) = self.streams { Some(size) } else { None }
+    }
 }
 
 #[derive(Default)]
@@ -46,7 +53,9 @@ pub struct Shell {
 struct ChainState {
     /// Some link prints or exports functions.
     shows_functions: bool,
-    /// The link before had a `stdin`.
+    /// Some link has `tty`.
+    has_terminal: bool,
+    /// The link before had a `stdin`, or a terminal.
     had_stdin: bool,
     /// Shell text has run since the shell last wrote down its folder and its exports.
     has_run: bool,
@@ -86,6 +95,7 @@ impl Text<'_> {
                 program.options(usage.stops_at_failure, !usage.no_pipefail);
             }
             job.exports.iter().for_each(|file| program.direct(&format!("__specrun_exports={}", word(file))));
+            job.terminal().iter().for_each(|_| program.direct("exec <&1"));
             job.stdin.iter().for_each(|file| program.direct(&format!("exec <{}", word(file))));
             if program.is_chained {
                 program.direct(chained::TRACE_AGAIN);
@@ -112,7 +122,7 @@ impl Launcher {
         blame: &dyn Fn(usize, Fault) -> Fault,
     ) -> Result<Shell, Box<Fault>> {
         let mut shell = Shell::default();
-        if let Some(job) = job.filter(|job| job.stands_alone && job.scripts.len() == 1) {
+        if let Some(job) = job.filter(|job| job.stands_alone && job.scripts.len() == 1 && job.terminal().is_none()) {
             let (script, usage) = &job.scripts[0];
             // It takes a shell to turn the exit 1 of `grep -c` into 0.
             shell.direct =
@@ -145,8 +155,8 @@ impl Launcher {
 
 impl Shell {
     /// It starts with the first link that needs it, and is always a new bash: what later links do is not looked at.
-    pub fn for_chain(shows_functions: bool) -> Self {
-        Self { chain: Some(ChainState { shows_functions, ..ChainState::default() }), ..Self::default() }
+    pub fn for_chain(shows_functions: bool, has_terminal: bool) -> Self {
+        Self { chain: Some(ChainState { shows_functions, has_terminal, ..ChainState::default() }), ..Self::default() }
     }
 
     pub fn is_for_chain(&self) -> bool {
@@ -167,16 +177,22 @@ impl Shell {
         let (session, news) = match &mut self.session {
             Some(session) => (session, news),
             none => {
-                let session = none.insert(Session::start(chained::driver(), context.clone(), &file, Streams::Apart)?);
+                let streams = if state.has_terminal { Streams::ApartWithSpareTerminal } else { Streams::Apart };
+                let session = none.insert(Session::start(chained::driver(), context.clone(), &file, streams)?);
                 session.program().take_text();
                 (session, &News::default())
             }
         };
         let streams = job.map_or(Streams::Together, |job| job.streams);
         session.program().direct(&chained::opening(news, context, streams, state.had_stdin));
+        session.use_terminal(job.and_then(Job::terminal))?;
         let text = Text { setups, job, direct: None, shows_functions: state.shows_functions };
         text.add_to(session.program(), context, own_file, blame)?;
-        self.chain = Some(ChainState { had_stdin: job.is_some_and(|job| job.stdin.is_some()), has_run: true, ..state });
+        self.chain = Some(ChainState {
+            had_stdin: job.is_some_and(|job| job.stdin.is_some() || job.terminal().is_some()),
+            has_run: true,
+            ..state
+        });
         session.feed(context, &file)
     }
 
@@ -220,6 +236,13 @@ impl Shell {
             result.fault = result.fault.map(|fault| direct.blame(fault));
         }
         result
+    }
+
+    /// Has lines typed during the next `run_next`.
+    pub fn type_next(&mut self, typist: Option<Typist>) {
+        if let Some(session) = &mut self.session {
+            session.typist = typist;
+        }
     }
 
     pub fn is_over(&self) -> bool {

@@ -14,6 +14,7 @@ mod plain;
 mod program;
 mod session;
 mod step;
+mod typist;
 mod warm;
 
 pub use chained::News;
@@ -21,3 +22,4 @@ pub use context::ShellContext;
 pub use launcher::{Job, Launcher, Shell, run_alone};
 pub use plain::is_native;
 pub use step::{LostFailure, StepOptions, StepResult};
+pub use typist::{Prompt, Typist};

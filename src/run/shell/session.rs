@@ -8,10 +8,11 @@ use super::message::{Ended, ShellMessage};
 use super::plain;
 use super::program::{self, Program};
 use super::step::{Restart, StepOptions, StepResult};
+use super::typist::{self, Typist};
 use super::warm::Loan;
-use crate::model::{Cause, Fault};
+use crate::model::{Cause, Fault, TerminalSize};
 use crate::parse::shell::line_at;
-use crate::sys::{Ending, Keep, Launch, Process, Stop, Streams};
+use crate::sys::{Ending, Keep, Launch, Listening, Process, Stop, Streams};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -31,6 +32,8 @@ pub struct Session {
     channel: ControlChannel,
     /// The warm bash that this shell was forked from.
     loan: Option<Loan>,
+    /// For the unit that runs.
+    pub typist: Option<Typist>,
     units_run: usize,
     is_ready: bool,
     is_posix: bool,
@@ -90,6 +93,7 @@ impl Session {
             is_ready: loan.is_some(),
             is_posix: false,
             loan,
+            typist: None,
             units_run: 0,
             is_waiting: true,
             is_over: false,
@@ -108,6 +112,17 @@ impl Session {
     /// For the next link of a chain. What is added runs after `feed`.
     pub fn program(&mut self) -> &mut Program {
         &mut self.program
+    }
+
+    /// Sends the output of a chain's next link to the terminal at this size, or else to the pipes.
+    pub fn use_terminal(&mut self, size: Option<TerminalSize>) -> Result<(), Box<Fault>> {
+        self.process
+            .use_terminal(size)
+            .map_err(|cause| Fault::error(format!("cannot set up the terminal: {cause}")))?;
+        if let Some((terminal, _)) = self.process.terminal() {
+            self.program.direct(&format!("exec 1<>{} 2>&1", program::ascii_word(terminal.path())));
+        }
+        Ok(())
     }
 
     /// Sends a chain's shell the text that was added to its program. `context` has the time for it.
@@ -152,6 +167,16 @@ impl Session {
     }
 
     fn next_report(&mut self) -> Result<Option<ShellMessage>, Stop> {
+        while let Some(typist) = self.typist.as_mut().filter(|typist| typist.has_more()) {
+            let glance = self.context.deadline.min(Instant::now() + typist::GLANCE);
+            match self.channel.next(&mut self.process, glance, &self.context.cancel) {
+                Err(Stop::TimedOut) if glance < self.context.deadline => typist.attend(&mut self.process),
+                report => return report,
+            }
+            if typist.has_given_up {
+                return Err(Stop::TimedOut);
+            }
+        }
         self.channel.next(&mut self.process, self.context.deadline, &self.context.cancel)
     }
 
@@ -211,7 +236,9 @@ impl Session {
             break;
         }
         let lost = lost.into_iter().filter_map(|(number, status)| self.program.lost_failure(number, status)).collect();
+        let typist = self.typist.take().map(|typist| typist.finish(&mut self.process));
         StepResult {
+            typist,
             fault,
             is_complete,
             changed_exit,
@@ -314,8 +341,15 @@ impl Session {
 
     fn stop(&mut self, stop: Stop) -> Box<Fault> {
         self.is_over = true;
+        let mut fault = self.context.stopped(stop);
+        if let Some((terminal, _)) = self.process.terminal() {
+            terminal.freeze();
+            if stop == Stop::TimedOut && terminal.listening() != Listening::Unknown {
+                fault = fault.hint("the command waits for input; in a transcript, type it with a `< TEXT` line");
+            }
+        }
         self.process.end(Ending::Family);
-        self.context.stopped(stop).into()
+        fault.into()
     }
 
     fn judge(&mut self, place: (usize, usize), observed: &Observed, options: StepOptions) -> Result<(), Box<Fault>> {

@@ -1,6 +1,7 @@
 //! What is asked of one script or command, and what came of it.
 
 use super::context::ShellContext;
+use super::typist::Typist;
 use crate::model::Fault;
 use crate::parse::shell::Loss;
 use crate::sys::{Capture, Keep};
@@ -36,6 +37,8 @@ pub struct StepResult {
     /// For each statement that ran in a shell, how many bytes of each stream were printed by its end.
     pub printed: Vec<[u64; 2]>,
     pub lost: Vec<LostFailure>,
+    /// What came of the lines that were to be typed.
+    pub typist: Option<Typist>,
 }
 
 impl StepResult {

@@ -63,6 +63,7 @@ impl WarmShells {
     ) -> Option<(Process, ControlChannel, Loan)> {
         let is_wanted = self.was_asked.swap(true, Ordering::Relaxed) && !self.has_failed.load(Ordering::Relaxed);
         if !is_wanted
+            || matches!(streams, Streams::Terminal(_))
             || plain::needs_own_shell(program)
             || !plain::starts_plainly(context)
             || plain::may_call_bare_script(program, context)

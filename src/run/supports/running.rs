@@ -7,7 +7,7 @@ use crate::run::context::AttemptContext;
 use crate::run::doubts;
 use crate::run::once::locked;
 use crate::run::resources::Resources;
-use crate::run::shell::{Job, Shell, ShellContext, StepOptions, StepResult, run_alone};
+use crate::run::shell::{Job, Shell, ShellContext, StepOptions, StepResult, Typist, run_alone};
 use crate::run::step::Step;
 use crate::sys::{Cancel, files};
 use std::sync::{Arc, Mutex};
@@ -57,8 +57,8 @@ impl RunningSupports {
     }
 
     /// For a chain, whose links each `add` their supports and `open` them, all in one shell.
-    pub fn for_chain(shows_functions: bool) -> Self {
-        Self { shell: Shell::for_chain(shows_functions), ..Self::new(&[], Services::new()) }
+    pub fn for_chain(shows_functions: bool, has_terminal: bool) -> Self {
+        Self { shell: Shell::for_chain(shows_functions, has_terminal), ..Self::new(&[], Services::new()) }
     }
 
     pub fn add(&mut self, supports: Vec<Arc<Support>>, mut borrowed: Services) {
@@ -141,6 +141,11 @@ impl RunningSupports {
     /// Runs the next script or command in the shell.
     pub fn run_next(&mut self, options: StepOptions) -> StepResult {
         self.shell.run_next(options, &|name, shell| service::restart(&self.services, name, shell))
+    }
+
+    /// Has lines typed during the next `run_next`.
+    pub fn type_next(&mut self, typist: Option<Typist>) {
+        self.shell.type_next(typist);
     }
 
     /// Lets the shell end. What it started in the background lives on for the teardowns.
