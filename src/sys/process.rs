@@ -220,7 +220,9 @@ impl Process {
         if let Some(spare) = self.spare.as_mut().filter(|spare| spare.terminal.is_some() == size.is_some()) {
             std::mem::swap(spare, &mut self.streams[0]);
         }
-        let Some(size) = size else { return Ok(()) };
+        let Some(size) = size else {
+            return self.spare.as_mut().and_then(|spare| spare.terminal.as_mut()).map_or(Ok(()), Terminal::set_aside);
+        };
         // What was written to `/dev/tty` in the meantime is not of this use.
         self.streams[0].drain();
         self.terminal().ok_or(io::ErrorKind::Unsupported)?.0.reset(size)

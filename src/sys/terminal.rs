@@ -8,7 +8,9 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{Errno, FdFlags};
 use rustix::pty::{self, OpenptFlags};
-use rustix::termios::{self, InputModes, LocalModes, OptionalActions, QueueSelector, Winsize};
+use rustix::termios::{
+    self, InputModes, LocalModes, OptionalActions, QueueSelector, SpecialCodeIndex, Termios, Winsize,
+};
 use std::ffi::{CString, OsStr};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd};
@@ -40,6 +42,8 @@ pub struct Terminal {
     last_byte: u8,
     last_activity: Instant,
     is_frozen: bool,
+    /// Its modes from before it was set aside.
+    saved_modes: Option<Termios>,
 }
 
 fn set_size(terminal: &OwnedFd, size: TerminalSize) -> io::Result<()> {
@@ -73,11 +77,37 @@ impl Terminal {
         modes.input_modes |= InputModes::IUTF8;
         termios::tcsetattr(&input, OptionalActions::Now, &modes)?;
         let (ours, escapes, last_activity) = (master.try_clone()?, StripBytes::new(), Instant::now());
-        Ok((Self { master, input, name, screen, escapes, last_byte: 0, last_activity, is_frozen: false }, ours, theirs))
+        Ok((
+            Self {
+                master,
+                input,
+                name,
+                screen,
+                escapes,
+                last_byte: 0,
+                last_activity,
+                is_frozen: false,
+                saved_modes: None,
+            },
+            ours,
+            theirs,
+        ))
     }
 
-    /// Gives it this size, and an empty screen.
+    /// Nothing will be typed until `reset`, so a read is to find the end of its input at once.
+    pub(super) fn set_aside(&mut self) -> io::Result<()> {
+        let mut modes = termios::tcgetattr(&self.input)?;
+        self.saved_modes.get_or_insert_with(|| modes.clone());
+        modes.local_modes -= LocalModes::ICANON;
+        (modes.special_codes[SpecialCodeIndex::VMIN], modes.special_codes[SpecialCodeIndex::VTIME]) = (0, 0);
+        Ok(termios::tcsetattr(&self.input, OptionalActions::Now, &modes)?)
+    }
+
+    /// Makes it ready for use, with this size and an empty screen.
     pub(super) fn reset(&mut self, size: TerminalSize) -> io::Result<()> {
+        if let Some(modes) = self.saved_modes.take() {
+            termios::tcsetattr(&self.input, OptionalActions::Now, &modes)?;
+        }
         self.screen = Screen::new(size).ok_or(io::ErrorKind::Unsupported)?;
         set_size(&self.input, size)
     }

@@ -147,7 +147,7 @@ fn a_chain_mixes_links_with_and_without_a_terminal() {
     let piped =
         yaml("continues: true\nrun: test ! -t 0 -a ! -t 1 && echo $name && echo aside >&2\nstdout: Ada\nstderr: aside");
     let sized = fence("console criterion continues tty=50x10", "$ stty size; echo $COLUMNS $name >&2\n10 50\n50 Ada");
-    let first = sh("! test -t 1\necho unseen > /dev/tty");
+    let first = sh("! test -t 1\necho unseen > /dev/tty\n! read -r line < /dev/tty");
     check(&[
         (
             [first, ask("continues"), piped.clone(), sized.clone(), ask("continues")].concat(),
