@@ -5,7 +5,7 @@ use super::align::{Edit, align, diff};
 use super::ending;
 use super::lookalikes;
 use super::matcher::Matcher;
-use super::mend::mend;
+use super::mend::{TRANSCRIPT, mend};
 use super::output::Output;
 use super::pattern::{Bindings, Line, compile, literal};
 use crate::model::text::variable_at;
