@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
 pub struct Git {
-    root: PathBuf,
+    pub root: PathBuf,
     /// The top of the work tree, which may be above the root.
     pub top: PathBuf,
 }
@@ -100,6 +100,14 @@ impl Git {
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let listing = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"], b"")?;
         Ok(names(&listing).map(|name| self.top.join(name)).filter(|file| file.starts_with(&self.root)).collect())
+    }
+
+    /// What git ignores below the root, by its path from there. A folder stands for all that it holds.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        let listing =
+            self.ask(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"], b"")?;
+        let below = names(&listing).map(|name| self.top.join(name)).filter(|path| path.starts_with(&self.root));
+        Ok(below.map(|path| relative(&path, &self.root)).collect())
     }
 
     /// The files that differ from a commit, untracked ones too, relative to the root.

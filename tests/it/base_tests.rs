@@ -120,6 +120,26 @@ fn only_a_test_that_passed_and_that_a_criterion_stands_on_judges() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn todays_ignored_build_excuses_no_test() {
+    let project = shop(&tests("", "shop"));
+    project.write(".gitignore", "dist/\n").write("checks/shop.t", "adds grep -qx 3 dist/total.js\n");
+    project.commit("base").branch("work");
+    project.write("total", "4\n").write("dist/total.js", "4\n").write("checks/shop.t", "adds true\n");
+    assert_eq!(project.left(BASE), ADDS);
+    project.run(&["gate", "--base", "main"]).says("git ignores dist");
+    project.run(&["prove", "--base", "main"]).says("Git ignores dist");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_ignored_file_of_a_suite_is_named() {
+    let project = branched(&tests("allow=skipped", "shop"));
+    project.write("total", "4\n").write(".gitignore", "off\n").write("checks/off", "adds\n");
+    project.run(&["gate", "--base", "main"]).says("Git ignores checks/off of the suite `it`");
+}
+
+#[test]
 #[ignore = "needs git and ssh-keygen"]
 fn an_approval_holds_until_the_suites_files_change_again() {
     let project = branched(&tests("", "shop"));

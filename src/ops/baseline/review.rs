@@ -29,7 +29,7 @@ impl Review {
             paths.iter().filter(|path| !self.signers.contains_key(*path)).map(String::as_str).collect();
         let names =
             if without.len() > 3 { crate::model::text::count(without.len(), "spec") } else { without.join(", ") };
-        let none = (!without.is_empty()).then(|| format!("No baseline for {names}, so a loosened criterion would go unseen: use `--base REF`, `approve` or `goal set`."));
+        let none = (!without.is_empty()).then(|| format!("No baseline for {names}, so a loosened criterion or test would go unseen: use `--base REF`, `approve` or `goal set`."));
         let some = (!self.labels.is_empty())
             .then(|| format!("Baseline: {}.", self.labels.iter().cloned().collect::<Vec<_>>().join("; ")));
         some.into_iter().chain(none).collect()

@@ -1,7 +1,10 @@
 //! A throwaway copy of a project, in which criteria can run against other code than today's.
 
+mod builds;
 mod dependencies;
 mod inventory;
+
+pub use builds::ignored_builds;
 
 use crate::model::text::{quote, tidy};
 use crate::model::{Error, Result, Spec, Test};

@@ -10,6 +10,8 @@ mod work;
 
 use crate::model::{Check, Error, Fix, Level, Proof, Provability, Report, Result, Test};
 use crate::ops::baseline::base::Base;
+use crate::ops::baseline::suite_files::listed;
+use crate::ops::project_copy::ignored_builds;
 use crate::ops::run::{Observer, Request, report_of};
 use crate::ops::targets::{by_root, refuse_invalid};
 use crate::plan::{self, Filter};
@@ -19,7 +21,7 @@ use crate::tools::packages;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
-use trials::{Evidence, Trials, can_run};
+use trials::{Evidence, Trials, can_run, selects_tests};
 
 #[derive(Clone, Debug, Default)]
 pub struct ProveRequest {
@@ -45,11 +47,22 @@ pub fn prove(workspace: &Workspace, request: &ProveRequest, options: Options, ob
         let base = request.base.as_deref().map(|reference| Base::open(&project, reference)).transpose()?;
         let mut trials = Trials::new(&project, &own, &options, observe);
         report.proofs.extend(try_all(&mut trials, base.as_ref(), &request.programs)?);
+        if let Some(base) = base.as_ref().filter(|_| trials.copy.is_some()) {
+            report.notes.extend(builds_note(base, &own)?);
+        }
         if let Some(base) = base.filter(|_| request.tries_changes) {
             hunks::try_each(&mut trials, &base, &mut report).or_else(|error| unless_stopped(error, &options))?;
         }
     }
     Ok(Report { duration: started.elapsed(), signal: crate::sys::signal(), ..report })
+}
+
+fn builds_note(base: &Base, tests: &[Test]) -> Result<Option<String>> {
+    let is_unbuilt = |test: &Test| selects_tests(test) && test.spec.settings.options.prepare.is_none();
+    let builds = if tests.iter().any(is_unbuilt) { ignored_builds(&base.git)? } else { Vec::new() };
+    Ok((!builds.is_empty()).then(|| {
+        format!("Git ignores {}, so every trial used today's. If tests use it, build it in `prepare`.", listed(builds))
+    }))
 }
 
 /// A signal also ends the git that is making a copy, which is no fault of git's.

@@ -6,8 +6,10 @@ use crate::model::text::{clip, count, squeeze};
 use crate::model::{Result, Suite, SuiteTest, Test};
 use crate::ops::baseline::earlier::Earlier;
 use crate::ops::baseline::suite_files::{Edits, SuiteFiles, is_work, listed};
+use crate::ops::project_copy::ignored_builds;
 use crate::project::{Project, suites::has_inline_tests};
 use crate::run::selected;
+use crate::tools::git::Git;
 use std::collections::HashSet;
 
 /// The failures of one suite that are shown one by one.
@@ -95,8 +97,21 @@ impl<'b> Judging<'_, 'b> {
                 return Ok(self.of_failures(&failures));
             }
         };
-        let Hidden { failed, mut missing, mut excused } = compare::against_base(ran, &self.today, &at_base);
+        let Hidden { mut failed, mut missing, mut excused } = compare::against_base(ran, &self.today, &at_base);
         excused.retain(|test| self.is_of_file(test) || !self.standing_on(std::slice::from_ref(test)).is_empty());
+        let builds = if excused.is_empty() || carrier.spec.settings.options.prepare.is_some() {
+            Vec::new()
+        } else {
+            ignored_builds(&Git::required(&self.project.root)?)?
+        };
+        if !builds.is_empty() {
+            notes.push(format!(
+                "The tests of `{}` cannot be tried on the code {when}, since git ignores {}. Build that in `prepare`.",
+                suite.name,
+                listed(builds)
+            ));
+            failed.append(&mut excused);
+        }
         notes.extend((!excused.is_empty()).then(|| {
             let names = listed(excused.iter().map(SuiteTest::name));
             format!("These earlier tests of `{}` do not judge, since they failed {when} too: {names}.", suite.name)

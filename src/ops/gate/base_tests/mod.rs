@@ -7,12 +7,14 @@ mod trial;
 
 use crate::model::text::quote;
 use crate::model::{Change, Check, Class, Fix, Outcome, Report, Result, Suite, Test, TestRunner};
-use crate::ops::baseline::suite_files::{EarlierSuites, SuiteFiles, of_commands, stands_on_tests};
+use crate::ops::baseline::suite_files::{EarlierSuites, SuiteFiles, listed, of_commands, stands_on_tests};
 use crate::ops::baseline::{earlier::Earlier, review::Baselines};
 use crate::ops::run::Observer;
 use crate::plan::{History, shares_suites};
+use crate::project::Project;
 use crate::project::suites::{file_globs, suites_of};
 use crate::run::{Options, Runner};
+use crate::tools::git::Git;
 use findings::{Edited, Finding, Judging};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -32,6 +34,9 @@ pub struct EditedSuites<'a> {
 impl<'a> EditedSuites<'a> {
     pub fn find(history: &History, states: &'a [Arc<Earlier>], tests: &[Test], runner: &Runner) -> Result<Self> {
         let mut found = Self::default();
+        let is_judged = states.iter().any(|earlier| !earlier.changed.is_empty()) && tests.iter().any(is_concerned);
+        let git = Git::at(&history.project.root).filter(|_| is_judged);
+        let ignored = git.map(|git| git.ignored()).transpose()?.unwrap_or_default();
         for earlier in states.iter().filter(|earlier| !earlier.changed.is_empty()) {
             let known = EarlierSuites::open(earlier)?;
             for ((suite, is_commands), users) in users_of_each(&known, tests, runner) {
@@ -44,6 +49,7 @@ impl<'a> EditedSuites<'a> {
                 found.notes.extend(file_globs(&suite).is_empty().then(|| {
                     format!("The suite `{}` names no `files`, so an edit to its tests would go unseen.", suite.name)
                 }));
+                found.notes.extend(ignored_note(&suite, &files, &ignored, project));
                 let edits = files.put_back(earlier)?;
                 let is_lost = |path: &&String| files.holds(path) && earlier.is_lost(path);
                 let lost: Vec<String> = earlier.changed.iter().filter(is_lost).cloned().collect();
@@ -118,6 +124,14 @@ impl<'a> EditedSuites<'a> {
         notes.extend(BTreeSet::from_iter(own_notes));
         Ok(())
     }
+}
+
+/// A file that git ignores has no earlier state, so it could switch tests off in every run.
+fn ignored_note(suite: &Suite, files: &SuiteFiles<'_>, ignored: &[String], project: &Project) -> Option<String> {
+    let own: Vec<_> = ignored.iter().filter(|path| files.holds(path) && project.location_of(path).is_file()).collect();
+    (!own.is_empty()).then(|| {
+        format!("Git ignores {} of the suite `{}`, so an edit there would go unseen.", listed(own), suite.name)
+    })
 }
 
 /// Each suite, with whether it stands for the commands of `tests-pass`, and the places of the criteria that need it.
