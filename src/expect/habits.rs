@@ -19,12 +19,9 @@ pub fn habit_hint(step: &TranscriptStep, output: &Output, status: Option<i32>) -
         .or_else(|| printed_pattern(step, &printed))
 }
 
-/// A line that was meant for the command and is taken for output, or the other way round.
+/// A line that was meant for output and is taken for a part of the command.
 fn continued(step: &TranscriptStep, printed: &[&str]) -> Option<String> {
     let text = &step.command.text;
-    if (text.len() - text.trim_end_matches('\\').len()) % 2 == 1 {
-        return Some("a `\\` does not continue a command by itself: start the next line with `> `".to_owned());
-    }
     let (_, last) = text.rsplit_once('\n')?;
     // As a command, such a line is not found, which says nothing about the cause.
     let is_printed = |more: &str| printed.iter().filter_map(|line| continuation_on(line)).any(|line| line == more);

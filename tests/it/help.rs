@@ -68,7 +68,7 @@ fn the_top_help_groups_the_commands() {
       status       Show each requirement's last recorded results
       log          Show the history of recorded runs, approvals and decisions
       merge        Join the JSON reports of a partitioned run into one report
-      import       Convert a rubric.json to a spec, and print it
+      import       Convert a cram, prysk or scrut file, or a rubric.json, to a spec, and print it
       export       Convert a spec to rubric.json and e2e-cases.json
 
     Tooling:

@@ -60,7 +60,7 @@ fn a_cram_test_has_the_shell_that_it_had() {
             ("  $ set -o pipefail\nThen\n  $ false | true\n", "passed failed"),
             ("  $ set -e\nThen\n  $ false; true\n", "passed failed"),
             ("  $ false\n  [1]\n  $ echo $?\n  0\n  $ # a comment\n", "passed"),
-            ("  $ ls -A; ls \"$TESTDIR\" \"$TMPDIR\" | grep -c a.t\n  1\n", "passed"),
+            ("  $ ls -A; ls \"$TESTDIR\" \"$TMPDIR\" | grep -cx a.t\n  1\n", "passed"),
             (
                 "  $ echo $TESTFILE $LC_ALL $TZ ${NO_COLOR-no}; test \"$PWD\" = \"$CRAMTMP/a.t\"\n  a.t C GMT no\n",
                 "passed",
@@ -95,7 +95,7 @@ fn what_is_lost_is_reported_and_fails() {
             ("  $ echo aa\n  (a)\\1 (re)\n", "failed 2"),
             ("  $ printf 'a\\n> b\\n'\n  a\n  > b\n", "failed 3"),
             ("  $ true\nText\n  stray\n", "passed failed 3"),
-            ("  $ echo 'a\n", "failed 1"),
+            ("  $ echo 'a\n", "error 1"),
         ],
     );
     let project = Project::new();

@@ -1,19 +1,20 @@
 //! `import` and `export`: a spec from a `rubric.json` with its neighbours, and the way back; and a spec
 //! from another tool's test file.
 
+mod any_file;
 mod entry;
 mod export;
 mod fields;
-mod import;
 mod input;
+mod rubric;
 mod transcripts;
 mod words;
 
+pub use any_file::import;
 pub use export::export;
 pub use transcripts::{ImportOptions, Tool};
 
-use crate::model::{Diagnostic, Result, Spec};
-use crate::project::Workspace;
+use crate::model::{Diagnostic, Spec};
 use serde_json::{Map, Value};
 use std::sync::Arc;
 
@@ -44,11 +45,6 @@ pub struct Exchanged {
     /// The spec, or a line about each file that was written.
     pub text: String,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-pub fn import(workspace: &Workspace, path: &str, options: &ImportOptions) -> Result<Exchanged> {
-    transcripts::import(workspace, &workspace.locate(path), options)?
-        .map_or_else(|| import::import(workspace, path), Ok)
 }
 
 fn ours(spellings: &Spellings, word: &str) -> Option<&'static str> {

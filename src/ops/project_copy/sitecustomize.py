@@ -27,7 +27,10 @@ def moved(path: str) -> str:
     # An interpreter that is installed in the project keeps its own library.
     own = [os.path.realpath(prefix) for prefix in (sys.prefix, sys.base_prefix)]
     is_installed = any(is_below(real, prefix) and is_below(prefix, original) for prefix in own)
-    if not os.path.isabs(path) or not is_below(real, original) or is_below(real, copy) or is_installed:
+    # The temporary folder may be inside the project, and with it the copy and the plug-in for pytest.
+    temporary = os.path.realpath(os.path.join(HERE, os.pardir, os.pardir))
+    is_specruns = is_below(temporary, original) and real.startswith(os.path.join(temporary, "specrun-"))
+    if not os.path.isabs(path) or not is_below(real, original) or is_specruns or is_installed:
         return path
     return copy + real[len(original) :]
 

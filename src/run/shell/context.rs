@@ -48,6 +48,9 @@ impl ShellContext {
         let line = line_at(script, error.offset.min(script.text.trim_end().len()));
         let fault = Fault::error(format!("this is not valid bash: {}", error.problem)).at(line).command(&script.text);
         match self.objection(script) {
+            _ if script.text.trim_end().ends_with('\\') => {
+                fault.hint("a line must follow the `\\`; in a transcript, start the next line with `> `")
+            }
             None if !matches!(error.problem, SyntaxProblem::OpenHereDocument(_)) => {
                 fault.hint("if bash takes it, move it into a script file and call that")
             }
