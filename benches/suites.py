@@ -37,7 +37,7 @@ def on_a_suite(specrun: Path, criteria: int, folder: Path) -> dict[str, Command]
 
 def on_a_report(specrun: Path, selectors: int, folder: Path) -> dict[str, Command]:
     """Criteria on a JUnit report with a hundred tests for each. Every tenth selector has a `*`."""
-    chosen = [f"group{n} > test_{n}_{'*' if n % 10 == 0 else 7}" for n in range(selectors)]
+    chosen = [f"tests.group{n} > test_{n}_{'*' if n % 10 == 0 else 7}" for n in range(selectors)]
     write_spec(folder, """run: 'cp report.xml "$SPECRUN_JUNIT"'""", chosen)
     cases = (
         f'<testcase classname="tests.group{group}" name="test_{group}_{n}" time="0.001"/>\n'

@@ -118,6 +118,8 @@ fn a_cached_pass_depends_on_the_earlier_links() {
     assert_eq!([second(), second()], ["", "cached"]);
     project.write("one", "1\n");
     assert_eq!([second(), second()], ["", "cached"]);
+    assert!(project.write("one", "2").json(&["--cache", "a.md::b"]).exits(1).text.contains("exit code 1"));
+    project.write("one", "1");
     project.write_program("make", "#!/bin/sh\ncat ./one");
     assert_eq!([second(), second()], ["", "cached"]);
     project.write("a.md", spec("n=2"));

@@ -58,6 +58,8 @@ fn a_cram_test_has_the_shell_that_it_had() {
             ("  $ alias hi='echo hello'; cd /\nThen\n  $ hi; pwd\n  hello\n  /\n", "passed passed"),
             ("  $ false | true\nThen\n  $ test -p /dev/stdin && cat\n", "passed passed"),
             ("  $ set -o pipefail\nThen\n  $ false | true\n", "passed failed"),
+            ("  $ touch f; trap 'rm f; false' EXIT\n", "passed passed"),
+            ("  $ trap 'echo leak' EXIT\n", "passed failed"),
             ("  $ set -e\nThen\n  $ false; true\n", "passed failed"),
             ("  $ false\n  [1]\n  $ echo $?\n  0\n  $ # a comment\n", "passed"),
             ("  $ ls -A; ls \"$TESTDIR\" \"$TMPDIR\" | grep -cx a.t\n  1\n", "passed"),
@@ -96,6 +98,7 @@ fn what_is_lost_is_reported_and_fails() {
             ("  $ printf 'a\\n> b\\n'\n  a\n  > b\n", "failed 3"),
             ("  $ true\nText\n  stray\n", "passed failed 3"),
             ("  $ echo 'a\n", "error 1"),
+            ("  $ exec >/dev/null\n", "failed 1"),
         ],
     );
     let project = Project::new();

@@ -92,6 +92,7 @@ fn some_exit_codes_are_never_recorded() {
         console("$ false\n$ no-such-program"),
         console("$ (exit 126)"),
         console("$ sh -c 'kill -KILL $$'"),
+        console("$ false # NOT IMPORTED, line 2: why"),
         sh("false"),
         yaml("run: |\n  false\n  true"),
         yaml("run: exit 3\nstdout-contains: a"),
@@ -102,4 +103,25 @@ fn some_exit_codes_are_never_recorded() {
         assert_eq!(project.read("a.md"), spec);
     }
     Project::with(&sh("true")).run(&["--exit-codes"]).exits(2);
+}
+
+#[test]
+fn a_code_that_skips_is_not_recorded() {
+    for spec in [with("skip-status=80", "$ (exit 80)\n$ echo a\nb"), with("skip-exit=80", "$ exit 80")] {
+        let project = Project::with(&spec);
+        assert_eq!(project.json(&["--update", "--exit-codes"]).each("status"), ["skipped"]);
+        assert_eq!(project.read("a.md"), spec);
+    }
+}
+
+#[test]
+fn a_trace_shows_none_of_specruns_own_commands() {
+    let project = Project::with(&console("$ set -x; cat <(echo a) >/dev/null; echo $(echo b); set +x"));
+    project.ok(&["--update"]);
+    assert!(project.read("a.md").contains("+ echo b") && !project.read("a.md").contains("specrun"));
+}
+
+#[test]
+fn a_process_substitution_sees_the_assignments_before_it() {
+    Project::with(&console("$ A=1 B=<(printenv A) bash -c 'cat $B'\n1")).ok(&[]);
 }

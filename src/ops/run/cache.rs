@@ -174,6 +174,8 @@ impl<'a> Look<'a> {
         };
         let copies: Vec<String> = links.iter().filter_map(|link| link.options.copy.clone()).collect();
         let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(&copies));
+        let earlier = &links[..links.len() - 1];
+        let earlier_inputs = files_of(&earlier.iter().flat_map(|link| link.options.inputs.clone()).collect::<Vec<_>>());
         let suites = if uses_suites(test) { suites_of(settings, &test.root) } else { Vec::new() };
         let suite_files = files_of(&suites.iter().flat_map(file_globs).collect::<Vec<_>>());
         // Inputs that match no file would never change.
@@ -207,14 +209,13 @@ impl<'a> Look<'a> {
             .filter(|(name, _)| names.contains(&**name) || PERVASIVE.iter().any(|start| name.starts_with(start)))
             .collect();
         let mut words: Vec<String> = texts.iter().flat_map(|text| words_of(text, &environment)).collect();
-        let earlier = &links[..links.len() - 1];
         // An earlier link may have run in another folder.
         let folders = earlier.iter().filter_map(|link| link.options.cwd.as_deref()).chain(earlier.first().map(|_| ""));
         words.splice(0..0, folders.map(|cwd| test.root.join(fill(cwd, &environment)).to_string_lossy().into_owned()));
         let folder = test.root.join(fill(criterion.options.cwd.as_deref().unwrap_or_default(), &environment));
         let programs = self.programs(&words.iter().map(String::as_str).collect::<Vec<_>>(), &folder, &environment)?;
         let form = (fingerprint(test), requirements_digest(test), self.surroundings(test));
-        let inputs = [inputs, suite_files].concat();
+        let inputs = [inputs, earlier_inputs, suite_files].concat();
         let key = digest_of(&(form, inputs, copied, programs, variables));
         let is_left_out = |link: &&&Arc<_>| test.spec.set_aside(link, test.wakes_pending).is_some();
         Some(earlier.iter().filter(is_left_out).fold(key, |key, link| digest_of(&(key, &link.id))))

@@ -8,6 +8,9 @@ pub const NO_BREAK: &str = "[no-eol]";
 /// The same, where it may have one or not.
 pub const ANY_ENDING: &str = "[no-eol?]";
 
+/// Starts the command that `import` puts in the place of a check that it could not carry over.
+pub const NOT_IMPORTED: &str = "false # NOT IMPORTED";
+
 /// The line that says how an output ends is no output, so its own break counts for nothing.
 pub fn without_break_after_ending(expected: &str) -> &str {
     let is_ending = |text: &&str| text.rsplit('\n').next().is_some_and(|last| [NO_BREAK, ANY_ENDING].contains(&last));

@@ -128,11 +128,14 @@ pub fn language_of(info: &str) -> String {
 
 pub fn role_like(word: &str) -> Option<&'static str> {
     let word = word.to_lowercase();
+    if word == "criterion" {
+        return Some("criterion");
+    }
     // Each letter that the role lacks takes an edit, which spares most words the slow comparison.
     let within = |role: &str, distance| {
         word.len() < 16
-            && word.chars().filter(|letter| !role.contains(*letter)).count() <= distance
             && word.chars().count() + distance >= role.len()
+            && word.chars().filter(|letter| !role.chars().any(|own| own == *letter)).nth(distance).is_none()
             && (word == role || strsim::damerau_levenshtein(&word, role) <= distance)
     };
     if within("criterion", 2) || within("criteria", 1) {

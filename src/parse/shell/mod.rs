@@ -167,8 +167,10 @@ impl Statement {
         for substitution in &command.substitutions {
             let inner = &text[substitution.inner.clone()];
             // `$(< file)` and `$(echo $?)` would change their meaning with anything put before them.
-            let is_delicate =
-                inner.trim_start().starts_with('<') || inner.contains("$?") || inner.contains("PIPESTATUS");
+            let is_delicate = inner.trim_start().starts_with('<')
+                || inner.contains("$?")
+                || inner.contains("PIPESTATUS")
+                || command.feeds_assignments_to(substitution, text);
             if !is_handled && !context.in_function && !is_delicate && !substitution.body.is_empty() {
                 self.unwatched.push(substitution.inner.start);
             }

@@ -84,3 +84,11 @@ impl std::fmt::Display for SyntaxProblem {
         }
     }
 }
+
+impl Command {
+    /// In `A=1 B=<(printenv A) cat`, the first command of the substitution uses up the earlier assignments.
+    pub fn feeds_assignments_to(&self, substitution: &Substitution, text: &str) -> bool {
+        let start = substitution.inner.start;
+        text[..start].ends_with("=<(") && self.words.first().is_some_and(|name| start < name.start)
+    }
+}

@@ -254,6 +254,7 @@ impl Finder<'_> {
             if let Some(last) = substitution.body.last()
                 && !(is_passed_on
                     || reads_status(inner)
+                    || command.feeds_assignments_to(substitution, self.text)
                     || inner.trim_start().starts_with('<')
                     || self.is_foreseen(last, false))
             {

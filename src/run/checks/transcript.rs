@@ -4,7 +4,7 @@ use super::planned::{Planned, job, usage};
 use super::{dialogue, exits};
 use crate::expect::{Comparison, NEXT_SCREEN, Output, SCREEN, TRANSCRIPT, Whole, compare_wholes, habit_hint, stripped};
 use crate::model::{Cause, Fault, MAX_ASSERTED_BYTES, Mend, Status, Test, TranscriptStep, Turn};
-use crate::parse::shell::Usage;
+use crate::parse::{shell::Usage, transcript::NOT_IMPORTED};
 use crate::policy::takes_anything;
 use crate::run::context::AttemptContext;
 use crate::run::doubts;
@@ -24,6 +24,11 @@ pub fn plan<'a>(steps: &'a [TranscriptStep], test: &'a Test, context: &AttemptCo
     let streams = criterion.options.terminal.map_or(streams, Streams::Terminal);
     let job = Job { streams, ..job(commands, criterion, context) };
     Planned::in_shell(job, |running, context| run(steps, test, running, context))
+}
+
+/// A variable's value cannot be recorded, and a check that was lost in an import has to go on failing.
+fn has_own_exit(step: &TranscriptStep) -> bool {
+    step.exit.parse::<u8>().is_ok() && !step.command.text.starts_with(NOT_IMPORTED)
 }
 
 fn is_unasserted(turns: &[Turn<'_>]) -> bool {
@@ -60,7 +65,7 @@ fn run(
             exit: exit.into(),
             keep: [0, 1].map(|each| if each == stream { Keep::All } else { Keep::Ends }),
             allows_empty: options.allows_empty,
-            records_exit: context.wants_mends && context.mends_exits && step.exit.parse::<u8>().is_ok(),
+            records_exit: context.wants_mends && context.mends_exits && has_own_exit(step),
         });
         stopped = exits::skip(&result, options);
         if stopped.is_some() {

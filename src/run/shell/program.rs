@@ -115,7 +115,7 @@ impl Program {
         let mut unwatched: BTreeSet<usize> = statements.iter().flat_map(|each| &each.unwatched).copied().collect();
         for watch in watches.places {
             let (number, span) = (self.watches.len(), &watch.span);
-            let at_exit = |function: &str| format!("trap {function} EXIT; __specrun_place={number}; ");
+            let at_exit = |function: &str| exit_trap(function, &format!("__specrun_place={number}; "));
             match watch.loss {
                 Loss::Statement => {}
                 // `case` leaves `$_` and PIPESTATUS alone, and `&&` keeps `-e` from acting on the status.
@@ -135,7 +135,7 @@ impl Program {
             }
             self.watches.push((self.units.len(), watch));
         }
-        unwatched.into_iter().for_each(|at| wraps.add(&(at..usize::MAX), "trap __specrun_left EXIT; ", ""));
+        unwatched.into_iter().for_each(|at| wraps.add(&(at..usize::MAX), exit_trap("__specrun_left", ""), ""));
         for Negation { span, is_redirected } in statements.iter().flat_map(|each| &each.negations) {
             // Redirections are made from left to right, so one more shows that those before it worked.
             let witness = if *is_redirected { r#" 95</dev/null"$(builtin echo redirected >&98)""# } else { "" };
@@ -212,4 +212,9 @@ pub fn ascii_word(text: &OsStr) -> String {
         }
     }
     word + "'"
+}
+
+/// Sets a subshell's trap, and runs `more`, without a word of either under `set -x`.
+fn exit_trap(function: &str, more: &str) -> String {
+    format!("{{ trap '{{ {function}; }} 2>&-' EXIT; {more}}} 2>&-; ")
 }

@@ -5,6 +5,13 @@ use super::pieces::{Expected, spell};
 use super::{cram_lines, scrut_lines, setup};
 use std::fmt::Write;
 
+/// cram fails a test whose trap prints something as the shell ends.
+const RUN_EXIT_TRAP: &str = concat!(
+    r#"trap -p EXIT > "$SPECRUN_TMP/trap"; trap - EXIT; eval "set -- $(< "$SPECRUN_TMP/trap")""#,
+    "\n",
+    r#"(set +e; eval "${3-}"; exit 0) # the trap on EXIT must print nothing"#,
+);
+
 /// A command with what stands under it.
 struct Entry<'a> {
     line: usize,
@@ -52,6 +59,10 @@ pub fn read(bytes: &[u8], indent: usize, tool: Tool) -> Document {
         }
     }
     reader.end_block();
+    if tool != Tool::Scrut && reader.commands.lines().any(sets_exit_trap) {
+        let steps = vec![Step::silent(RUN_EXIT_TRAP)];
+        reader.document.parts.push(Part::Block(Block { keys: Vec::new(), steps }));
+    }
     reader.document
 }
 
@@ -91,7 +102,9 @@ impl<'a> Reader<'a> {
     fn convert(&mut self, mut entry: Entry<'_>, steps: &mut Vec<Step>) {
         let command = command_text(&entry.command);
         steps.extend(self.document.lead_in(entry.line, &command, self.last_exit));
-        if ["exec >", "exec 1>", "exec 2>", "exec &>"].iter().any(|start| command.starts_with(start)) {
+        if ["exec >", "exec 1>", "exec &>"].iter().any(|start| command.starts_with(start)) {
+            steps.push(self.document.refuse(entry.line, "a redirection of the shell's stdout hides all later output"));
+        } else if command.starts_with("exec 2>") {
             let message = "a redirection of the shell's output ends with its criterion";
             self.document.warn(entry.line, message, "repeat it in each later criterion that needs it");
         }
@@ -122,6 +135,11 @@ impl<'a> Reader<'a> {
         self.last_exit = exit.unwrap_or(0);
         steps.push(Step { command, output: spell(&cram_lines::joined(lines)), exit: self.last_exit });
     }
+}
+
+fn sets_exit_trap(line: &str) -> bool {
+    let mut words = line.split([' ', ';']);
+    words.any(|word| word == "trap") && words.any(|word| word == "EXIT" || word == "0")
 }
 
 /// They never write `[0]`, so that is output.

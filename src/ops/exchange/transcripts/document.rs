@@ -1,7 +1,7 @@
 //! A test file of another tool, on its way to being a spec.
 
 use crate::model::{Code, Diagnostic};
-use crate::parse::shell;
+use crate::parse::{shell, transcript::NOT_IMPORTED};
 
 /// The tool that a file was written for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +78,7 @@ impl Document {
     pub fn refuse(&mut self, line: usize, why: &str) -> Step {
         self.warn(line, why, "the spec fails here until you write an equivalent and remove the `$ false` before it");
         let why: String = why.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-        Step::silent(format!("false # NOT IMPORTED, line {line}: {why}"))
+        Step::silent(format!("{NOT_IMPORTED}, line {line}: {why}"))
     }
 
     /// The steps that must come before `command`, which starts on `line`, for it to run as it did.
