@@ -27,13 +27,13 @@ pub fn check_outputs(
     };
     for Observed { expected, output, .. } in outputs {
         if let Some(value) = &expected.json {
-            let (compared, line) =
+            let ((mismatches, named), line) =
                 (json::compare(expected.output, value, &output.text, variables), line_of(&expected.key("json")));
-            compared.faults.into_iter().for_each(|fault| report(expected.output, fault.at(line)));
-            let string = |(path, pattern, found): (_, _, String)| {
+            mismatches.into_iter().for_each(|fault| report(expected.output, fault.at(line)));
+            let string = |json::NamedText { path, pattern, found }| {
                 (expected.output, line, path, pattern, Output::new(found.as_bytes(), true))
             };
-            strings.extend(compared.strings.into_iter().map(string));
+            strings.extend(named.into_iter().map(string));
         }
         for text in &expected.excludes {
             refuse_unfilled(text, variables).map_err(|fault| fault.at(line_of(&expected.key("excludes"))))?;
@@ -53,7 +53,8 @@ pub fn check_outputs(
         } else {
             let (name, line, path, pattern, found) = &strings[index - plain.len()];
             let filled = substitute(pattern, |name| variables.get(name).cloned());
-            let mismatch = json::mismatch(name, path, &filled.into(), Some(&found.raw.as_str().into()));
+            let [filled, found] = [&filled, &found.raw].map(|text| serde_json::Value::from(text.as_str()).to_string());
+            let mismatch = json::mismatch(name, path, &filled, &found);
             report(name, Fault { hint: fault.hint, ..mismatch.at(*line) });
         }
     }

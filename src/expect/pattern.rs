@@ -3,6 +3,7 @@
 use super::Variables;
 use super::output::{trim_line, without_colour};
 use crate::model::text::variable_at;
+pub use crate::model::text::wildcard_at;
 use crate::parse::transcript::regex_on;
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
@@ -55,13 +56,6 @@ impl Budget {
         self.0 = self.0.checked_sub(steps).ok_or(TooAmbiguous)?;
         Ok(())
     }
-}
-
-/// The name in a wildcard at the start of `text`; empty for `[..]`.
-pub fn wildcard_at(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix("[..")?;
-    let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')?;
-    rest[end..].starts_with(']').then(|| &rest[..end])
 }
 
 pub fn compile(expected: &str, variables: &Variables, is_exact: bool) -> Result<Vec<Line>, String> {

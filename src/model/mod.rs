@@ -19,9 +19,11 @@ mod gap;
 mod gate;
 mod globs;
 mod id;
+pub mod json_pattern;
 pub mod keys;
 pub mod number;
 mod outcome;
+pub mod pairing;
 mod partition;
 #[cfg(test)]
 mod reference_tests;

@@ -2,6 +2,7 @@
 
 use super::text::bare_words;
 use serde_json::{Value, json};
+use std::cmp::Ordering;
 
 /// A number that no float holds stands as an object with this one field, whose value is the number as written.
 const EXACT: &str = "exact number";
@@ -49,6 +50,18 @@ fn exact_text(value: &Value) -> Option<&str> {
 /// For a number, a text that only equal numbers share.
 pub fn identity(value: &Value) -> Option<String> {
     value.as_number().map(|number| canonical(&number.to_string())).or_else(|| exact_text(value).map(canonical))
+}
+
+/// How two numbers compare, by all their digits. None if either is no number.
+pub fn order(one: &Value, other: &Value) -> Option<Ordering> {
+    let parts = |value| {
+        let identity = identity(value)?;
+        let Some((digits, magnitude)) = identity.split_once('e') else { return Some((0, 0, String::new())) };
+        let sign = if digits.starts_with('-') { -1 } else { 1 };
+        Some((sign, magnitude.parse::<i128>().ok()?, digits.to_owned()))
+    };
+    let (one, other) = (parts(one)?, parts(other)?);
+    Some(if one.0 < 0 && other.0 < 0 { other.cmp(&one) } else { one.cmp(&other) })
 }
 
 /// Compact JSON, with each number in full.

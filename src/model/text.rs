@@ -118,6 +118,13 @@ pub fn variable_at(text: &str) -> Option<&str> {
     Some(&rest[..end]).filter(|name| is_variable(name) && rest[end..].starts_with('}'))
 }
 
+/// The name in a wildcard at the start of `text`; empty for `[..]`.
+pub fn wildcard_at(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("[..")?;
+    let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')?;
+    rest[end..].starts_with(']').then(|| &rest[..end])
+}
+
 /// Replaces each `${NAME}` for which `value` has one. What is put in is not looked at again.
 pub fn substitute(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut done, mut rest) = (String::new(), text);

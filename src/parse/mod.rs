@@ -5,6 +5,7 @@ mod criterion;
 mod document;
 mod edit;
 mod ids;
+mod json_pattern;
 mod markdown;
 pub mod settings;
 pub mod shell;
@@ -23,6 +24,8 @@ pub use ids::{
     newer::{checkbox, without_box},
     spelling,
 };
+#[allow(unused_imports)]
+pub use json_pattern::{JsonProblem, read_json_pattern};
 #[cfg(feature = "lsp")]
 pub use markdown::frame;
 pub use markdown::marker::words_of as marker_words;

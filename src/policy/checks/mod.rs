@@ -3,6 +3,7 @@
 mod file;
 mod grep;
 mod idle;
+mod json;
 mod judge;
 mod run;
 mod scan;

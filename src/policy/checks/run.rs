@@ -39,6 +39,7 @@ pub fn compare(edit: Edit<'_>) -> Option<Class> {
     match edit.key.strip_prefix("stdout").or(edit.key.strip_prefix("stderr")) {
         Some("-contains" | "-excludes" | "-regex") => edit.by_items(),
         Some(_) if edit.old.is_none() || edit.new.is_none() => Some(tighter_if(edit.old.is_none())),
+        Some("-json") => super::json::compare(edit.old?, edit.new?),
         _ => Some(Class::Changed),
     }
 }
