@@ -25,6 +25,19 @@ impl<'a> Matcher<'a> {
         Self { remaining, candidates: vec![Bindings::new()], budget: Budget::default() }
     }
 
+    /// Has it find out what every name matches, and not only those that recur.
+    pub fn capturing(mut self) -> Self {
+        self.remaining.values_mut().for_each(|count| *count += 1);
+        self
+    }
+
+    /// Of all the ways to read the names, the one that takes the earliest and shortest texts from the output.
+    pub fn earliest_bindings(&self) -> Bindings<'a> {
+        let places =
+            |bound: &&Bindings<'a>| -> BTreeSet<_> { bound.values().map(|text| (text.as_ptr(), text.len())).collect() };
+        self.candidates.iter().min_by_key(places).cloned().unwrap_or_default()
+    }
+
     /// One way to read the names so far.
     pub fn bindings(&self) -> Bindings<'a> {
         self.candidates.first().cloned().unwrap_or_default()

@@ -13,6 +13,8 @@ mod mend;
 mod output;
 mod parts;
 mod pattern;
+#[cfg(feature = "http")]
+pub mod response;
 #[cfg_attr(not(feature = "tty"), path = "no_screen.rs")]
 mod screen;
 mod stream;

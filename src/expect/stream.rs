@@ -63,6 +63,29 @@ pub fn compare_wholes(wholes: &[Whole<'_>], variables: &Variables, wants_mends: 
     comparisons
 }
 
+/// What each `[..name]` matches in one output, or how that differs.
+pub fn capture_whole(whole: Whole<'_>, variables: &Variables) -> Result<Variables, Box<Fault>> {
+    let (pattern, lines) = (whole.pattern(variables).unwrap_or_default(), whole.lines());
+    let mut matcher = Matcher::new([pattern.as_slice()]).capturing();
+    if !pattern.is_empty() && matcher.take(&pattern, &lines) == Ok(true) {
+        return Ok(matcher
+            .earliest_bindings()
+            .into_iter()
+            .map(|(name, text)| (name.to_owned(), text.to_owned()))
+            .collect());
+    }
+    match compare(&[whole], variables, false).pop() {
+        Some(Comparison::Differs(fault, _)) => Err(fault),
+        _ if pattern.is_empty() => Ok(Variables::new()),
+        _ => Err(too_ambiguous().into()),
+    }
+}
+
+fn too_ambiguous() -> Fault {
+    Fault::error("the named wildcards can match this output in too many ways")
+        .hint("put literal text on both sides of each `[..name]`")
+}
+
 fn do_mends_hold(wholes: &[Whole<'_>], comparisons: &[Comparison], variables: &Variables) -> bool {
     let mended = |(whole, comparison): (&Whole<'_>, &Comparison)| match comparison {
         Comparison::Differs(_, Some(lines)) => MendedLine::texts(lines, whole.expected).join("\n"),
@@ -83,10 +106,7 @@ fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Ve
         let (output, bindings) = (whole.lines(), matcher.bindings());
         comparisons.push(match pattern.as_ref().map(|pattern| (pattern, matcher.take(pattern, &output))) {
             Err(cause) => error(Fault::error(format!("a pattern is no regular expression: {cause}"))),
-            Ok((_, Err(_))) => error(
-                Fault::error("the named wildcards can match this output in too many ways")
-                    .hint("put literal text on both sides of each `[..name]`"),
-            ),
+            Ok((_, Err(_))) => error(too_ambiguous()),
             Ok((_, Ok(true))) => Comparison::Matches,
             Ok((pattern, Ok(false))) => {
                 let edits = align(pattern, &output, &bindings);

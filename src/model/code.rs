@@ -20,6 +20,7 @@ named_enum! {
         FalseTick = "false-tick": "A requirement's checkbox is ticked, but one of its criteria fails. Fix the failure, or clear the checkbox.",
         FrontMatter = "front-matter": "The front matter cannot be read. Write it as YAML between two `---` lines, starting on the first line of the file.",
         HostSettings = "host-settings": "The settings file of the agent's host cannot be read. Correct it at the line shown, and run the command again.",
+        Http = "http": "An `http` block cannot be read as requests and their responses. Write each request as `GET /path`, and follow it with a status such as `HTTP 200`.",
         IdleNegation = "idle-negation": "A `!` inside a loop, a function or a group cannot stop the script. Write `if check; then exit 1; fi` instead.",
         InvalidJson = "invalid-json": "The file to import is not valid JSON. Correct it at the line shown.",
         InvalidRubric = "invalid-rubric": "The file to import is JSON, but is not a rubric or a list of cases that specrun can read. Correct the field that the message names.",

@@ -1,13 +1,15 @@
 //! An acceptance criterion as its author wrote it.
 
-use super::{Check, CoverShift, DoubtCode, IdRef, Keys, Link, Role, StatementRef, Support, TerminalSize};
+use super::{
+    Check, CoverShift, DoubtCode, HttpCheck, IdRef, Keys, Link, Role, SetupSteps, StatementRef, Support, TerminalSize,
+};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub const LAYER_NAMES: [&str; 4] = ["L1", "L2", "L3", "L4"];
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Default)]
 pub struct Criterion {
@@ -214,6 +216,14 @@ impl Criterion {
 
     pub fn pending(&self) -> Option<&str> {
         self.options.pending.as_deref()
+    }
+
+    /// Its own `http` block, and those of its setups.
+    pub fn http_blocks(&self) -> impl Iterator<Item = &HttpCheck> {
+        let of_setups = self.supports.iter().filter_map(|support| support.steps.as_ref()).map(|steps| match steps {
+            SetupSteps::Http(block) => block,
+        });
+        of_setups.chain(if let Check::Http(block) = &self.check { Some(block) } else { None })
     }
 
     pub fn is_sandboxed(&self) -> bool {

@@ -19,6 +19,14 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     Decoded { text, encoding, is_malformed }
 }
 
+/// The body of a response, by its BOM or else its `charset`. None if it is not valid in that encoding.
+#[cfg(feature = "http")]
+pub fn decode_as(bytes: &[u8], charset: Option<&str>) -> Option<String> {
+    let encoding = charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())).unwrap_or(UTF_8);
+    let (text, _, is_malformed) = encoding.decode(bytes);
+    (!is_malformed).then(|| text.into_owned())
+}
+
 /// `new` with the encoding and the BOM of `file`. None unless `file` reads as `old`.
 pub fn encode_like(file: &[u8], old: &str, new: &str) -> Option<Vec<u8>> {
     let read = decode(file);

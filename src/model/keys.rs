@@ -93,6 +93,16 @@ const ALLOWANCES: Choices = &[
 const RUN: &[&str] = &["run"];
 const TRANSCRIPT: &[&str] = &["transcript"];
 const COMMANDS: &[&str] = &["transcript", "run"];
+const HTTP: &[&str] = &["http"];
+
+#[rustfmt::skip]
+const URL: Key = of(HTTP, "url", Shape::Text, "The URL at which relative targets start. The default is the port of the only service, on 127.0.0.1.");
+#[rustfmt::skip]
+const CA_FILE: Key = of(HTTP, "ca-file", Shape::Text, "A PEM file with the certificate authorities to trust for HTTPS, instead of the public ones.");
+#[rustfmt::skip]
+const FOLLOW: Key = of(HTTP, "follow", Shape::Flag, "Follows redirects, and checks the last response.");
+#[rustfmt::skip]
+const EVENTUALLY: Key = of(HTTP, "eventually", Shape::Duration, "Repeats the last request for up to this long, until its response matches.");
 
 #[rustfmt::skip]
 pub const CRITERION: &[Key] = &[
@@ -159,6 +169,10 @@ pub const CRITERION: &[Key] = &[
     of(&["scan"], "max", Shape::Number, "The highest number that passes."),
     key("tests", Shape::Texts, "Selectors of tests in the project's own suites. Passes if each selects a test, and all the selected tests pass."),
     of(&["tests"], "suite", Shape::Text, "The name of the only suite in which the selectors look."),
+    URL,
+    CA_FILE,
+    FOLLOW,
+    EVENTUALLY,
     key("judge", Shape::Choice(JUDGES), "Asks a person or an agent to decide. Passes once `specrun attest` has recorded a pass that is not stale."),
     of(&["judge"], "steps", Shape::Texts, "The steps that the judge should follow."),
     of(&["judge"], "expect", Shape::Texts, "What the judge must observe for the criterion to pass."),
@@ -182,8 +196,9 @@ pub const FIXTURE: &[Key] = &[
 ];
 
 /// Teardowns take these too.
-pub const SETUP: &[Key] =
-    &[SHARED, key("timeout", Shape::Duration, "The time limit of a teardown or of a shared setup.")];
+pub const SETUP: &[Key] = &[SHARED, SETUP_TIMEOUT];
+pub const HTTP_SETUP: &[Key] = &[SHARED, SETUP_TIMEOUT, URL, CA_FILE, FOLLOW, EVENTUALLY];
+const SETUP_TIMEOUT: Key = key("timeout", Shape::Duration, "The time limit of a teardown or of a shared setup.");
 
 #[rustfmt::skip]
 pub const SERVICE: &[Key] = &[

@@ -1,6 +1,6 @@
 //! The blocks that prepare for a criterion, or clean up after it.
 
-use super::{Interpreter, Keys, Script};
+use super::{HttpCheck, Interpreter, Keys, Script};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +24,16 @@ pub struct Support {
     pub body: Script,
     /// Set where the body is a program in another language than the shell's.
     pub interpreter: Option<Interpreter>,
+    /// Set where the body is no program at all.
+    pub steps: Option<SetupSteps>,
+    /// A block of the spec names the variable that holds this service's log file.
+    pub has_log_file: bool,
+}
+
+/// A setup that specrun carries out itself, between those that the shell runs.
+#[derive(Clone, Debug)]
+pub enum SetupSteps {
+    Http(HttpCheck),
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +85,22 @@ impl Support {
 
     pub fn name(&self) -> &str {
         self.options.name.as_deref().unwrap_or_default()
+    }
+
+    /// None for the shell's.
+    pub fn language(&self) -> Option<&str> {
+        match &self.steps {
+            Some(SetupSteps::Http(_)) => Some("http"),
+            None => self.interpreter.as_ref().map(|interpreter| interpreter.language.as_str()),
+        }
+    }
+
+    /// The variable that holds a service's log file.
+    pub fn log_variable(&self) -> String {
+        match self.name() {
+            "" => "SPECRUN_LOG".to_owned(),
+            name => format!("{}_LOG", name.to_uppercase().replace('-', "_")),
+        }
     }
 
     /// The variable that holds a service's port.

@@ -17,15 +17,14 @@ mod yaml;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use criterion::transcript;
+pub use criterion::{http, transcript};
 pub use document::{console_blocks, is_named_spec, markdown_start, skeleton, spec};
 pub use edit::{completion, rewrite, scaffold, tick};
 pub use ids::{
     newer::{checkbox, without_box},
     spelling,
 };
-#[allow(unused_imports)]
-pub use json_pattern::{JsonProblem, read_json_pattern};
+pub use json_pattern::read_json_pattern;
 #[cfg(feature = "lsp")]
 pub use markdown::frame;
 pub use markdown::marker::words_of as marker_words;

@@ -55,7 +55,7 @@ pub fn name_of_statement(statement: &StatementRef) -> String {
 
 fn support(support: &Support) -> Value {
     let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
-    let language = support.interpreter.as_ref().map(|interpreter| &interpreter.language);
+    let language = support.language();
     json!({"role": support.role.name(), "path": path, "language": language, "keys": support.written, "body": support.body.text})
 }
 
@@ -99,6 +99,7 @@ impl CriterionForm {
                 form.check.clone_from(&interpreter.language);
                 form.keys.insert("run".to_owned(), source.script.text.clone().into());
             }
+            Check::Http(block) => drop(form.keys.insert("http".to_owned(), block.to_string().into())),
             _ => {}
         }
         form

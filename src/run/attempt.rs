@@ -6,7 +6,7 @@ use super::context::AttemptContext;
 use super::resources::{Prepared, Resources};
 use super::step::{Step, cannot};
 use super::suites::SuiteAccess;
-use super::supports::{exports, running::RunningSupports, shared::Shared};
+use super::supports::{exports, running::RunningSupports, service::log_variable, shared::Shared};
 use crate::model::text::tidy;
 use crate::model::{Cause, Check, Fault, Outcome, Role, Support, Test};
 use crate::sys::files;
@@ -118,9 +118,14 @@ pub fn reserve_ports(test: &Test, supports: &[Arc<Support>], context: &mut Attem
     for service in supports.iter().filter(|support| support.role == Role::Service) {
         let port = context.reserve_port()?;
         context.set(&service.port_variable(), port);
+        log_variable(service, context).into_iter().for_each(|(name, file)| context.set(&name, file));
     }
     // A script that starts its own server gets a port too, unless the user has chosen one.
-    let scripts = criterion.check.scripts().into_iter().chain(supports.iter().map(|support| &support.body));
+    let scripts = criterion
+        .check
+        .scripts()
+        .into_iter()
+        .chain(supports.iter().filter(|support| support.steps.is_none()).map(|support| &support.body));
     let mut texts =
         scripts.map(|script| script.text.as_str()).chain(criterion.options.env.iter().map(|(_, value)| value.as_str()));
     if context.shell.environment.get("PORT").is_none()

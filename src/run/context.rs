@@ -1,6 +1,7 @@
 //! The place in which a criterion runs: its folder, its variables and its files.
 
 use super::artifacts::Collector;
+use super::cookies::Cookies;
 use super::nesting;
 use super::once::locked;
 use super::resources::{Prepared, Resources};
@@ -9,7 +10,7 @@ use super::shell::{Launcher, News, ShellContext};
 use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
-use crate::model::{Doubt, Fault, Figure, Role, Support, Test};
+use crate::model::{Doubt, Fault, Figure, Role, Spec, Support, Test};
 use crate::sys::Port;
 use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
@@ -17,10 +18,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
+const LONGEST_EXPORT: usize = 100 << 10;
+
 pub struct AttemptContext {
     pub shell: ShellContext,
     pub variables: Variables,
     pub secrets: Secrets,
+    pub cookies: Cookies,
+    /// The lines of the shared setups whose cookies it has been given.
+    pub shared_logins: Vec<usize>,
     pub launcher: Arc<Launcher>,
     /// Whether to work out what `--update` would write.
     pub wants_mends: bool,
@@ -36,6 +42,8 @@ pub struct AttemptContext {
     pub news: News,
     /// For specrun's own files. Most criteria need none, and a folder costs a good part of what starting one does.
     own_folder: OnceLock<Option<Scratch>>,
+    spec: Arc<Spec>,
+    credential_names: OnceLock<Vec<String>>,
     ports: Vec<Port>,
     doubts: Mutex<Vec<Doubt>>,
 }
@@ -68,6 +76,10 @@ impl AttemptContext {
             artifacts: Collector::default(),
             news: News::default(),
             own_folder: OnceLock::new(),
+            cookies: Cookies::default(),
+            shared_logins: Vec::new(),
+            spec: Arc::clone(&test.spec),
+            credential_names: OnceLock::new(),
             ports: Vec::new(),
             doubts: Mutex::default(),
         };
@@ -120,6 +132,29 @@ impl AttemptContext {
         self.secrets.add(name, &value.as_ref().to_string_lossy());
         self.shell.environment.set(name, value);
         self.news.names.push(name.to_owned());
+    }
+
+    /// Keeps what a `[..name]` matched, for later steps and links.
+    pub fn capture(&mut self, name: &str, value: String) {
+        // With such a value in its environment, no program would start.
+        if value.len() > LONGEST_EXPORT || value.contains('\0') {
+            self.shell.environment.remove(name);
+            self.variables.insert(name.to_owned(), value);
+        } else {
+            self.set(name, value);
+            self.exported.push(name.to_owned());
+        }
+    }
+
+    /// The variables that any request of the spec puts in a header such as `Authorization`.
+    pub fn credential_names(&self) -> &[String] {
+        self.credential_names.get_or_init(|| {
+            let headers =
+                self.spec.criteria.iter().flat_map(|each| each.http_blocks()).flat_map(|block| block.credentials());
+            let names =
+                headers.flat_map(|header| header.value.split("${").skip(1).filter_map(|rest| rest.split('}').next()));
+            names.collect::<std::collections::BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+        })
     }
 
     /// Notes a reason to distrust a pass. It is dropped if the criterion fails, or allows it.

@@ -5,7 +5,11 @@ mod attempt;
 mod chain;
 mod checks;
 mod context;
+#[cfg_attr(not(feature = "http"), path = "no_cookies.rs")]
+mod cookies;
 mod doubts;
+#[cfg_attr(not(feature = "http"), path = "no_http.rs")]
+mod http;
 mod interpreter;
 mod nesting;
 mod once;

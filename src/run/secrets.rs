@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 
 const SUFFIXES: [&str; 4] = ["_TOKEN", "_SECRET", "_PASSWORD", "_KEY"];
 const SHORTEST: usize = 8;
+/// What is known to be a credential is masked even if it is short.
+const SHORTEST_CREDENTIAL: usize = 4;
 const MASK: &str = "***";
 
 #[derive(Clone, Debug, Default)]
@@ -64,7 +66,7 @@ impl Secrets {
         environment.iter().for_each(|(name, value)| self.add(&name.to_string_lossy(), &value.to_string_lossy()));
     }
 
-    /// Adds those that specs state in `env` and `cases`. A value with a `$` is known only once it runs.
+    /// Adds those that specs state in `env`, `cases` and headers. A value with a `$` is known only once it runs.
     pub fn add_stated(&mut self, tests: &[Test]) {
         for test in tests {
             let row = test.case().into_iter().flat_map(|case| &case.variables);
@@ -72,6 +74,16 @@ impl Secrets {
             let of_suites = test.spec.settings.suites.iter().flat_map(|suite| &suite.env);
             let stated = stated.chain(of_suites.filter(|(_, value)| !value.contains('$')));
             stated.chain(row).for_each(|(name, value)| self.add(name, value));
+            // A short one, such as `Bearer wrong`, is no secret of the whole report.
+            let headers = test.criterion.http_blocks().flat_map(|block| block.credentials());
+            for header in headers.filter(|header| !header.value.contains("${")) {
+                let mut own = Self::default();
+                own.add_header(&header.name, &header.value);
+                own.0
+                    .iter()
+                    .filter(|secret| secret.text.len() >= SHORTEST)
+                    .for_each(|secret| self.add_credential(&secret.text));
+            }
         }
     }
 
@@ -88,14 +100,54 @@ impl Secrets {
 
     pub fn add(&mut self, name: &str, value: &str) {
         if Self::is_secret(name, value) {
-            // Output is shown line by line, so each line of a key file must be known too; a mismatch in JSON shows it escaped.
-            let quoted = Value::from(value).to_string();
-            let forms = [value, &quoted[1..quoted.len() - 1]].into_iter().chain(value.lines().map(str::trim));
-            let forms = forms.filter(|form| form.chars().count() >= SHORTEST);
-            self.0.extend(forms.map(|form| Secret { text: form.to_owned(), encoded: OnceLock::new() }));
-            self.0.sort_by(|a, b| b.text.len().cmp(&a.text.len()).then(a.text.cmp(&b.text)));
-            self.0.dedup_by(|a, b| a.text == b.text);
+            self.add_forms(value, SHORTEST);
         }
+    }
+
+    pub fn add_credential(&mut self, value: &str) {
+        if !self.0.iter().any(|secret| secret.text == value) {
+            self.add_forms(value, SHORTEST_CREDENTIAL);
+        }
+    }
+
+    /// Adds what a header such as `Authorization` or `Set-Cookie` holds.
+    pub fn add_header(&mut self, name: &str, value: &str) {
+        let pairs = match &*name.to_ascii_lowercase() {
+            "cookie" => usize::MAX,
+            "set-cookie" => 1,
+            "authorization" | "proxy-authorization" => {
+                return self.add_credential(value.split_once(' ').map_or(value, |(_scheme, rest)| rest.trim()));
+            }
+            _ => return self.add_credential(value),
+        };
+        for pair in value.split(';').take(pairs).map(str::trim) {
+            let value = pair.split_once('=').map_or(pair, |(_, value)| value).trim_matches('"');
+            // To mask `dark` or `true` everywhere would hide much, and protect nothing.
+            let is_plain_word = value.len() < SHORTEST && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+            if !value.is_empty() {
+                self.add_credential(if is_plain_word || value.len() < SHORTEST_CREDENTIAL { pair } else { value });
+            }
+        }
+    }
+
+    pub fn add_known(&mut self, other: &Self) {
+        other.0.iter().for_each(|secret| self.add_credential(&secret.text));
+    }
+
+    fn add_forms(&mut self, value: &str, shortest: usize) {
+        // Output is shown line by line, so each line of a key file must be known too; a mismatch in JSON shows it escaped.
+        let quoted = Value::from(value).to_string();
+        let forms = [value, &quoted[1..quoted.len() - 1]].into_iter().chain(value.lines().map(str::trim));
+        let forms = forms.filter(|form| form.chars().count() >= shortest);
+        self.0.extend(forms.map(|form| Secret { text: form.to_owned(), encoded: OnceLock::new() }));
+        self.0.sort_by(|a, b| b.text.len().cmp(&a.text.len()).then(a.text.cmp(&b.text)));
+        self.0.dedup_by(|a, b| a.text == b.text);
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        let mut masked = text.to_owned();
+        self.mask(&mut masked);
+        masked != text
     }
 
     /// Forgets a value that is part of a name, a path or an id. A report must show those, so it hides nothing there.
@@ -203,13 +255,29 @@ impl Secrets {
     }
 
     pub fn mask_outcome(&self, outcome: &mut Outcome) {
+        self.mask_cut_off(&mut outcome.message);
         self.mask(&mut outcome.message);
         outcome.doubts.iter_mut().for_each(|doubt| self.mask(&mut doubt.message));
         outcome.tests.iter_mut().flat_map(|test| &mut test.parts).for_each(|part| self.mask(part));
         outcome.faults.iter_mut().for_each(|fault| self.mask_fault(fault));
     }
 
+    /// A message cuts a long value short, and so may hold the start of a secret.
+    fn mask_cut_off(&self, text: &mut String) {
+        for secret in &self.0 {
+            let start: String = secret.text.chars().take(SHORTEST).collect();
+            let cut_off = |(at, _): (usize, &str)| {
+                let length = text[at..].find('…').filter(|length| secret.text.starts_with(&text[at..at + length]))?;
+                Some(at..at + length)
+            };
+            if let Some(range) = text.match_indices(&start).find_map(cut_off) {
+                text.replace_range(range, MASK);
+            }
+        }
+    }
+
     pub fn mask_fault(&self, fault: &mut Fault) {
+        self.mask_cut_off(&mut fault.message);
         let texts = [&mut fault.message].into_iter().chain(&mut fault.hint).chain(&mut fault.command);
         let diff = fault.diff.iter_mut().map(|line| &mut line.text);
         texts

@@ -37,7 +37,6 @@ pub fn compare(stream: &str, expected: &Value, text: &str, variables: &Variables
 }
 
 /// For the body of a response: what each `[..name]` captured, or the first difference. An unknown variable is an error.
-#[allow(dead_code)]
 pub fn capture(label: &str, expected: &Value, text: &str, variables: &Variables) -> Result<Variables, Box<Fault>> {
     if let Some(name) = used_variables(expected).into_iter().find(|name| !variables.contains_key(*name)) {
         let hint = format!("capture it with `[..{name}]` in an earlier response, or export it in a setup");

@@ -3,13 +3,14 @@
 mod builtin;
 mod file;
 mod grep;
+mod http;
 mod judge;
 mod run;
 mod scan;
 mod tests;
 mod transcript;
 
-pub use {builtin::*, file::*, grep::*, judge::*, run::*, scan::*, tests::*, transcript::*};
+pub use {builtin::*, file::*, grep::*, http::*, judge::*, run::*, scan::*, tests::*, transcript::*};
 
 use super::{Interpreter, Script};
 
@@ -38,6 +39,7 @@ pub enum Check {
     File(FileCheck),
     Grep(GrepCheck),
     Tests(TestsCheck),
+    Http(HttpCheck),
     Judge(JudgeCheck),
     Builtin(BuiltinCheck),
 }
@@ -51,6 +53,7 @@ impl Check {
             Self::File(_) => "file",
             Self::Grep(_) => "grep",
             Self::Tests(_) => "tests",
+            Self::Http(_) => "http",
             Self::Judge(_) => "judge",
             Self::Builtin(check) => check.builtin.name(),
         }
@@ -61,7 +64,7 @@ impl Check {
         match self {
             Self::Run(RunCheck { script, .. }) | Self::Scan(ScanCheck { script, .. }) => vec![script],
             Self::Transcript(steps) => steps.iter().map(|step| &step.command).collect(),
-            Self::Program(..) | Self::Tests(_) => vec![],
+            Self::Program(..) | Self::Tests(_) | Self::Http(_) => vec![],
             Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }
@@ -72,7 +75,7 @@ impl Check {
             Self::Run(check) | Self::Program(_, check) => {
                 check.outputs.iter().filter_map(|each| each.golden.as_deref()).collect()
             }
-            Self::Transcript(_) | Self::Scan(_) | Self::Tests(_) => vec![],
+            Self::Transcript(_) | Self::Scan(_) | Self::Tests(_) | Self::Http(_) => vec![],
             Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }

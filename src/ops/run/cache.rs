@@ -1,7 +1,7 @@
 //! `--cache`: reuses the pass of a criterion with `inputs` while all that it is known to depend on is unchanged.
 
 use crate::model::text::{digest, names_in, substitute, tidy};
-use crate::model::{Check, Fault, Globs, Outcome, Result, Status, Test, TestRunner};
+use crate::model::{Check, Fault, Globs, Outcome, Result, Role, Status, Test, TestRunner};
 use crate::parse::shell;
 use crate::plan::Snapshots;
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
@@ -176,6 +176,14 @@ impl<'a> Look<'a> {
         let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(&copies));
         let earlier = &links[..links.len() - 1];
         let earlier_inputs = files_of(&earlier.iter().flat_map(|link| link.options.inputs.clone()).collect::<Vec<_>>());
+        let blocks = || links.iter().flat_map(|link| link.http_blocks().map(move |block| (link, block)));
+        let sent = blocks().flat_map(|(link, block)| {
+            let folder = Path::new(link.options.cwd.as_deref().unwrap_or_default());
+            let files = block.files().chain(block.options.ca_file.as_deref());
+            files.map(move |file| tidy(&folder.join(file)).to_string_lossy().into_owned())
+        });
+        // A file that is not where it seems to be may be anywhere.
+        let sent: Vec<String> = files_of(&sent.collect::<Vec<_>>()).into_iter().collect::<Option<_>>()?;
         let suites = if uses_suites(test) { suites_of(settings, &test.root) } else { Vec::new() };
         let suite_files = files_of(&suites.iter().flat_map(file_globs).collect::<Vec<_>>());
         // Inputs that match no file would never change.
@@ -199,6 +207,13 @@ impl<'a> Look<'a> {
         {
             return None;
         }
+        // Without a service of its own, a request goes to a server that no input describes.
+        let has_service = links.iter().flat_map(|link| &link.supports).any(|support| support.role == Role::Service);
+        let requests: Vec<String> = blocks().map(|(_, block)| format!("{block} {:?}", block.options)).collect();
+        if !requests.is_empty() && !has_service {
+            return None;
+        }
+        texts.extend(requests.iter().map(String::as_str));
         // A check that only reads files costs no more than its key, and may read others than its inputs.
         texts.first()?;
         texts.extend(supports().map(|body| body.text.as_str()));
@@ -215,7 +230,7 @@ impl<'a> Look<'a> {
         let folder = test.root.join(fill(criterion.options.cwd.as_deref().unwrap_or_default(), &environment));
         let programs = self.programs(&words.iter().map(String::as_str).collect::<Vec<_>>(), &folder, &environment)?;
         let form = (fingerprint(test), requirements_digest(test), self.surroundings(test));
-        let inputs = [inputs, earlier_inputs, suite_files].concat();
+        let inputs = [inputs, earlier_inputs, suite_files, sent.into_iter().map(Some).collect()].concat();
         let key = digest_of(&(form, inputs, copied, programs, variables));
         let is_left_out = |link: &&&Arc<_>| test.spec.set_aside(link, test.wakes_pending).is_some();
         Some(earlier.iter().filter(is_left_out).fold(key, |key, link| digest_of(&(key, &link.id))))

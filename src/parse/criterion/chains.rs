@@ -115,7 +115,7 @@ fn deeds(criterion: &Criterion) -> String {
         if let Check::Program(interpreter, _) = &criterion.check { Some(&interpreter.language) } else { None };
     let supports = criterion.supports.iter().map(|support| {
         let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
-        let language = support.interpreter.as_ref().map(|interpreter| &interpreter.language);
+        let language = support.language();
         json!([support.role.name(), path, language, support.written, support.body.text])
     });
     let rows: Vec<_> = criterion.cases.iter().map(|case| &case.variables).collect();
@@ -125,6 +125,9 @@ fn deeds(criterion: &Criterion) -> String {
     {
         let typed = steps.iter().map(|step| step.output.iter().filter_map(|line| typed_on(line)).collect::<Vec<_>>());
         all.push(json!(typed.collect::<Vec<_>>()));
+    }
+    if let (Check::Http(block), Some(all)) = (&criterion.check, all.as_array_mut()) {
+        all.push(json!(block.deeds()));
     }
     all.sort_all_objects();
     all.to_string()

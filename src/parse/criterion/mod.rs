@@ -3,6 +3,7 @@
 pub mod blocks;
 mod cases;
 mod chains;
+pub mod http;
 pub mod named;
 mod reader;
 mod rules;

@@ -6,8 +6,9 @@ use super::selectors;
 use super::transcript;
 use crate::model::keys::{self, CRITERION, Key, Shape};
 use crate::model::{
-    Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence, FileCheck, GrepCheck, Interpreter,
-    JudgeCheck, RunCheck, ScanCheck, Script, Settings, TestsCheck, TranscriptStep,
+    Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence, FileCheck, GrepCheck, HttpCheck,
+    HttpExchange, HttpOptions, Interpreter, JudgeCheck, RunCheck, ScanCheck, Script, Settings, TestsCheck,
+    TranscriptStep,
 };
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::BodyKind;
@@ -23,6 +24,7 @@ pub enum Body {
     Program(Interpreter, Script),
     Transcript(Vec<TranscriptStep>),
     Tests(Script),
+    Http(Vec<HttpExchange>),
 }
 
 impl Body {
@@ -32,6 +34,7 @@ impl Body {
             Self::Script(_) | Self::Program(..) => "run",
             Self::Transcript(_) => "transcript",
             Self::Tests(_) => "tests",
+            Self::Http(_) => "http",
         }
     }
 }
@@ -164,6 +167,7 @@ impl<'a> Reader<'a> {
             Some(Body::Program(interpreter, source)) => Check::Program(interpreter, RunCheck::read(source, keys)),
             Some(Body::Transcript(steps)) => Check::Transcript(steps),
             Some(Body::Tests(body)) => Check::Tests(TestsCheck::read(&[body], keys)),
+            Some(Body::Http(exchanges)) => Check::Http(HttpCheck { exchanges, options: HttpOptions::read(keys) }),
             None => match CheckKey::named(name) {
                 Some(CheckKey::Run) => Check::Run(RunCheck::read(self.script(name), keys)),
                 Some(CheckKey::Scan) => Check::Scan(ScanCheck::read(self.script(name), keys)),
@@ -254,6 +258,14 @@ pub fn parse(
                 reader.empty_body();
             }
             Some(Body::Transcript(steps))
+        }
+        BodyKind::Http => {
+            let before = reader.problems.len();
+            let exchanges = super::http::parse(&body, first_line, reader.problems);
+            if exchanges.is_empty() && reader.problems.len() == before {
+                reader.empty_body();
+            }
+            Some(Body::Http(exchanges))
         }
         BodyKind::Program => {
             if body

@@ -1,9 +1,12 @@
 //! Setups, teardowns, services and fixtures, and the criteria that each applies to.
 
 use super::reader::Reader;
-use crate::model::keys::{FIXTURE, SERVICE, SETUP};
+use crate::model::keys::{FIXTURE, HTTP_SETUP, SERVICE, SETUP};
 use crate::model::text::is_variable;
-use crate::model::{Code, Criterion, Diagnostic, Fence, Role, Script, Settings, Support, SupportOptions};
+use crate::model::{
+    Code, Criterion, Diagnostic, Fence, HttpCheck, HttpOptions, Role, Script, Settings, SetupSteps, Support,
+    SupportOptions,
+};
 use crate::parse::ids::position::Layout;
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::{BodyKind, kind_of, unknown_language};
@@ -15,15 +18,26 @@ use std::sync::Arc;
 
 pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<Diagnostic>) -> Support {
     let (line, body) = (fence.line, Script { text: fence.body.clone(), line: fence.line + 1 });
+    let kind = kind_of(&info.language, settings);
     let table = match info.role {
         Role::Service => SERVICE,
         Role::Fixture(_) => FIXTURE,
+        Role::Setup if kind == Some(BodyKind::Http) => HTTP_SETUP,
         _ => SETUP,
     };
     let mut reader = Reader::new(table, fence, problems);
     reader.read_info(info);
     let (options, written) = (SupportOptions::read(&reader.criterion.written), reader.criterion.written);
-    let mut support = Support { role: info.role.clone(), line, written, options, body, interpreter: None };
+    let mut support = Support {
+        role: info.role.clone(),
+        line,
+        written,
+        options,
+        body,
+        interpreter: None,
+        steps: None,
+        has_log_file: false,
+    };
     let role = support.role.name();
     let error = |code, message: String, hint: &str| Diagnostic::error(code, line, message).hint(hint);
 
@@ -39,9 +53,21 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
         *path = crate::model::text::tidy(Path::new(path)).to_string_lossy().into_owned();
         return support;
     }
-    match kind_of(&info.language, settings) {
+    match kind {
         Some(BodyKind::Script) => problems.extend(shell::warnings(&support.body)),
         Some(BodyKind::Program) => support.interpreter = settings.interpreter(&info.language),
+        Some(BodyKind::Http) if support.role == Role::Setup => {
+            // The other defaults are about what a criterion checks.
+            for (key, value) in settings.defaults.only(&["url", "ca-file"]).0 {
+                support.written.0.entry(key).or_insert(value);
+            }
+            let (before, exchanges) = (problems.len(), super::http::parse(&support.body.text, line + 1, problems));
+            if exchanges.is_empty() && problems.len() == before && !shell::is_blank(&support.body.text) {
+                problems.push(error(Code::EmptyBody, "this setup has no request".to_owned(), "fill it, or remove it"));
+            }
+            support.steps =
+                Some(SetupSteps::Http(HttpCheck { exchanges, options: HttpOptions::read(&support.written) }));
+        }
         Some(_) => {
             let hint = format!("write `sh {role}`; for prose, give the fence another language");
             problems.push(error(Code::UnknownLanguage, format!("a {role} is a script or a program"), &hint));
@@ -77,13 +103,27 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
     support
 }
 
+/// Only a spec that asks gets a service's log as a file: `RUST_LOG` or `APP_LOG` may mean something else to a program.
+fn offer_logs(criteria: &[(usize, Criterion)], supports: &mut [(usize, Support)]) {
+    for place in (0..supports.len()).filter(|place| supports[*place].1.role == Role::Service).collect::<Vec<_>>() {
+        let variable = supports[place].1.log_variable();
+        let others = supports.iter().map(|(_, support)| support).filter(|support| support.role != Role::Service);
+        let bodies = criteria.iter().map(|(_, criterion)| &criterion.fence.body);
+        let values = criteria.iter().flat_map(|(_, criterion)| &criterion.options.env).map(|(_, value)| value);
+        let is_named =
+            bodies.chain(values).chain(others.map(|support| &support.body.text)).any(|text| text.contains(&variable));
+        supports[place].1.has_log_file = is_named;
+    }
+}
+
 /// Gives each criterion the supports that apply to it. Both come with their sections.
 pub fn attach(
     criteria: &mut [(usize, Criterion)],
-    supports: Vec<(usize, Support)>,
+    mut supports: Vec<(usize, Support)>,
     layout: &Layout,
     problems: &mut Vec<Diagnostic>,
 ) {
+    offer_logs(criteria, &mut supports);
     let inhabited: HashSet<usize> = criteria.iter().flat_map(|(section, _)| layout.sections_around(*section)).collect();
     let mut by_section: HashMap<usize, Vec<Arc<Support>>> = HashMap::new();
     for (section, support) in supports {

@@ -10,9 +10,10 @@ pub enum BodyKind {
     Yaml,
     Program,
     Tests,
+    Http,
 }
 
-const LANGUAGES: [(&str, BodyKind); 7] = [
+const LANGUAGES: [(&str, BodyKind); 8] = [
     ("sh", BodyKind::Script),
     ("bash", BodyKind::Script),
     ("shell", BodyKind::Script),
@@ -20,6 +21,7 @@ const LANGUAGES: [(&str, BodyKind); 7] = [
     ("yaml", BodyKind::Yaml),
     ("yml", BodyKind::Yaml),
     ("tests", BodyKind::Tests),
+    ("http", BodyKind::Http),
 ];
 
 pub fn body_kind(language: &str) -> Option<BodyKind> {
@@ -36,8 +38,8 @@ pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
         Some(BodyKind::Yaml)
     } else {
         let (own, program) = (body_kind(language), settings.interpreter(language).map(|_| BodyKind::Program));
-        // A project may have named an interpreter `tests` before specrun had that language.
-        if own == Some(BodyKind::Tests) { program.or(own) } else { own.or(program) }
+        // A project may have named an interpreter `tests` or `http` before specrun had that language.
+        if matches!(own, Some(BodyKind::Tests | BodyKind::Http)) { program.or(own) } else { own.or(program) }
     }
 }
 

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 /// What it runs or looks for, without what it expects.
 pub fn command_of(form: &CriterionForm) -> String {
-    let stated = ["run", "scan", "file", "grep", "tests"].iter().filter_map(|key| form.keys.get(*key)).map(words);
+    let stated =
+        ["run", "scan", "file", "grep", "tests", "http"].iter().filter_map(|key| form.keys.get(*key)).map(words);
     format!(
         "{} {:?}",
         form.check,

@@ -29,6 +29,8 @@ pub fn can_fail(criterion: &Criterion) -> bool {
         Check::File(check) => file::can_fail(check),
         // A selector that selects no test is an error.
         Check::Tests(_) => true,
+        // Each response states a status, and no way to write one takes them all.
+        Check::Http(_) => true,
         // No check fails when it is run, a judge may say no, and a built-in check is an error without its input.
         Check::Missing | Check::Judge(_) | Check::Builtin(_) => true,
     }

@@ -10,7 +10,7 @@ use crate::run::step::Step;
 use crate::run::supports::running::RunningSupports;
 use crate::sys::{Keep, Streams};
 
-type Checking<'a> = dyn FnOnce(&mut RunningSupports, &AttemptContext) -> Step<Vec<Fault>> + 'a;
+type Checking<'a> = dyn FnOnce(&mut RunningSupports, &mut AttemptContext) -> Step<Vec<Fault>> + 'a;
 
 pub struct Planned<'a> {
     /// The shell needs its text before the setups run.
@@ -24,7 +24,7 @@ impl<'a> Planned<'a> {
         job: Job,
         check: impl FnOnce(&mut RunningSupports, &AttemptContext) -> Step<Vec<Fault>> + 'a,
     ) -> Self {
-        Self { job: Some(job), check: Box::new(check) }
+        Self { job: Some(job), check: Box::new(|running, context| check(running, context)) }
     }
 
     /// Its fault is placed on `line`.

@@ -2,14 +2,15 @@
 
 use super::exports;
 use super::service::{self, Service, Services};
-use crate::model::{Fault, Role, Status, Support, Test};
+use crate::model::{Fault, Role, SetupSteps, Status, Support, Test};
+use crate::parse::shell::shows_functions;
 use crate::run::context::AttemptContext;
-use crate::run::doubts;
 use crate::run::once::locked;
 use crate::run::resources::Resources;
 use crate::run::shell::{Job, Shell, ShellContext, StepOptions, StepResult, Typist, run_alone};
 use crate::run::step::Step;
-use crate::sys::{Cancel, files};
+use crate::run::{doubts, http};
+use crate::sys::{Cancel, Streams, files};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -100,7 +101,40 @@ impl RunningSupports {
         opened
     }
 
+    /// The ports of the services that have been started.
+    pub fn ports(&self) -> Vec<String> {
+        self.services.iter().filter_map(|service| locked(service).own_port()).collect()
+    }
+
+    /// The shell gets its text in pieces around each setup that specrun carries out, so that it learns what that captured.
     fn start(
+        &mut self,
+        mut supports: &[Arc<Support>],
+        setups_done: &mut usize,
+        context: &mut AttemptContext,
+        job: Option<&Job>,
+    ) -> Step<()> {
+        if !self.shell.is_for_chain() && supports.iter().any(|support| support.steps.is_some()) {
+            let scripts = job.iter().flat_map(|job| &job.scripts).map(|(script, _)| script);
+            let mut scripts = scripts.chain(supports.iter().map(|support| &support.body));
+            let has_terminal = job.is_some_and(|job| matches!(job.streams, Streams::Terminal(_)));
+            self.shell = Shell::for_chain(scripts.any(|script| shows_functions(&script.text)), has_terminal);
+        }
+        while let Some((at, steps)) =
+            supports.iter().enumerate().find_map(|(at, each)| Some((at, each.steps.as_ref()?)))
+        {
+            self.start_in_shell(&supports[..at], setups_done, context, None)?;
+            let done = match steps {
+                SetupSteps::Http(block) => http::run(block, &self.ports(), context),
+            };
+            done.map_err(|fault| blame(&supports[at], Fault { mend: None, ..*fault }))?;
+            *setups_done += 1;
+            supports = &supports[at + 1..];
+        }
+        self.start_in_shell(supports, setups_done, context, job)
+    }
+
+    fn start_in_shell(
         &mut self,
         supports: &[Arc<Support>],
         setups_done: &mut usize,

@@ -1,7 +1,7 @@
 //! A program that runs beside a criterion.
 
 use crate::expect::{decode, regex_source, without_colour};
-use crate::model::text::duration;
+use crate::model::text::{duration, quote};
 use crate::model::{Cause, Fault, Support};
 use crate::run::context::AttemptContext;
 use crate::run::once::locked;
@@ -9,7 +9,9 @@ use crate::run::shell::ShellContext;
 use crate::run::step::{Step, cannot};
 use crate::sys::{Cancel, Capture, Ending, Keep, Launch, Process, Streams, is_listening};
 use regex::{Regex, RegexBuilder};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -20,6 +22,7 @@ const GLANCE: Duration = Duration::from_millis(5);
 const SETTLING: Duration = Duration::from_millis(50);
 /// How much of the log's end `ready-log` is matched against.
 const WINDOW: usize = 64 << 10;
+const MOST_NEWS: u64 = 16 << 20;
 
 pub type Services = Vec<Arc<Mutex<Service>>>;
 
@@ -27,6 +30,7 @@ pub struct Service {
     support: Arc<Support>,
     shell: ShellContext,
     file: PathBuf,
+    log_file: Option<PathBuf>,
     ready_log: Option<Regex>,
     state: Arc<Mutex<State>>,
     /// The thread that reads the output, and the way to tell it to end the service.
@@ -60,11 +64,42 @@ pub fn restart(services: &Services, name: &str, shell: &ShellContext) -> Step<()
     service.launch(shell)
 }
 
+fn log_name(service: &Support) -> String {
+    format!("specrun-service{}.log", service.line)
+}
+
+/// The variable that names a service's log file, with its value, if the spec asks for one.
+pub fn log_variable(service: &Support, home: &AttemptContext) -> Option<(String, String)> {
+    let name = service.log_variable();
+    let is_taken =
+        name != "SPECRUN_LOG" && !home.variables.contains_key(&name) && home.shell.environment.get(&name).is_some();
+    (service.has_log_file && !is_taken)
+        .then(|| (name, home.own_file(&log_name(service)).to_string_lossy().into_owned()))
+}
+
+fn open_at_end(file: &Path) -> std::io::Result<File> {
+    let mut open = File::options().read(true).append(true).create(true).open(file)?;
+    open.seek(SeekFrom::End(0)).map(|_| open)
+}
+
+/// What was added to a log file since the last look.
+fn news_of(mut file: &File) -> std::io::Result<Vec<u8>> {
+    // A criterion may have emptied it.
+    if file.metadata()?.len() < file.stream_position()? {
+        file.rewind()?;
+    }
+    let mut news = Vec::new();
+    file.take(MOST_NEWS).read_to_end(&mut news).map(|_| news)
+}
+
 impl Service {
     pub fn start(support: &Arc<Support>, context: &AttemptContext) -> Step<Self> {
         let script = context.script_for(&support.body, support.interpreter.as_ref())?;
         let name = format!("service{}", support.line);
-        context.write_own(&name, &script.text)?;
+        let log_file = context.variables.get(&support.log_variable()).filter(|file| file.ends_with(&log_name(support)));
+        // It writes the file itself, so that a line is there as soon as it is printed.
+        let redirection = log_file.map(|file| format!("exec >>{} 2>&1; ", quote(file))).unwrap_or_default();
+        context.write_own(&name, &(redirection + &script.text))?;
         let compile =
             |written| RegexBuilder::new(&regex_source(written, &context.variables)).multi_line(true).crlf(true).build();
         let ready_log = support.options.ready_log.as_deref().map(compile).transpose();
@@ -74,6 +109,7 @@ impl Service {
             support: Arc::clone(support),
             shell: context.shell.clone(),
             file: context.own_file(&name),
+            log_file: log_file.map(PathBuf::from),
             ready_log,
             state: Arc::default(),
             keeper: None,
@@ -98,6 +134,12 @@ impl Service {
         self.with_log(Fault { shared: true, ..Fault::error(format!("{} {what}", self.label())).at(self.support.line) })
     }
 
+    /// The port that it is awaited on, or else the one that it was given.
+    pub fn own_port(&self) -> Option<String> {
+        let given = || self.shell.environment.text(&self.support.port_variable()).map(str::to_owned);
+        self.support.options.ready_port.clone().or_else(given)
+    }
+
     fn port(&self) -> Option<u16> {
         let own = || {
             self.shell.environment.text(&self.support.port_variable()).filter(|_| self.support.options.awaits_own_port)
@@ -114,6 +156,8 @@ impl Service {
         let mut environment = environment.clone();
         environment.set("SPECRUN_SERVICE", &self.file);
         let launch = Launch { streams: Streams::Together, ..Launch::new(bash, &arguments, folder, &environment) };
+        let log_file =
+            self.log_file.as_deref().map(|file| open_at_end(file).map_err(cannot("write", file))).transpose()?;
         let mut process = launch.start().map_err(cannot("start", bash))?;
         process.recognise_by("SPECRUN_SERVICE", &self.file);
         let log = std::mem::take(&mut locked(&self.state).log);
@@ -121,7 +165,8 @@ impl Service {
 
         let (ending, grace) = (Cancel::on_request(), self.support.options.grace.unwrap_or(GRACE));
         let (state, ready_log, told) = (Arc::clone(&self.state), self.ready_log.clone(), ending.clone());
-        let thread = std::thread::Builder::new().spawn(move || keep(process, &state, ready_log.as_ref(), &told, grace));
+        let thread = std::thread::Builder::new()
+            .spawn(move || keep(process, log_file.as_ref(), &state, ready_log.as_ref(), &told, grace));
         self.keeper = Some((thread.map_err(cannot("watch", bash))?, ending));
         self.await_ready(waiter)
     }
@@ -227,6 +272,7 @@ impl Drop for Service {
 /// Reads a service's output until it is told to end the service. Says whether TERM was enough.
 fn keep(
     mut process: Process,
+    log_file: Option<&File>,
     state: &Mutex<State>,
     ready_log: Option<&Regex>,
     ending: &Cancel,
@@ -235,14 +281,18 @@ fn keep(
     const KEEP: [Keep; 2] = [Keep::All, Keep::Ends];
     let mut window: Vec<u8> = Vec::new();
     process.keep_output(KEEP);
+    let take_output = |process: &mut Process| {
+        let written = log_file.and_then(|file| news_of(file).ok()).unwrap_or_default();
+        [process.take_output(KEEP)[0].bytes(), &written].concat()
+    };
     while !ending.is_set() {
         let now = Instant::now();
         let status = process.wait(now + GLANCE, ending).ok().or_else(|| process.status());
-        let [output, _] = process.take_output(KEEP);
+        let output = take_output(&mut process);
         let mut state = locked(state);
-        state.log.push(output.bytes());
-        if let Some(regex) = ready_log.filter(|_| !state.has_logged_ready && !output.bytes().is_empty()) {
-            window.extend(output.bytes());
+        state.log.push(&output);
+        if let Some(regex) = ready_log.filter(|_| !state.has_logged_ready && !output.is_empty()) {
+            window.extend(&output);
             state.has_logged_ready = regex.is_match(&without_colour(&decode(&window)));
             window.drain(..window.len().saturating_sub(WINDOW));
         }
@@ -253,6 +303,6 @@ fn keep(
         }
     }
     let was_enough = process.end_within(Ending::Family, grace);
-    locked(state).log.push(process.take_output(KEEP)[0].bytes());
+    locked(state).log.push(&take_output(&mut process));
     was_enough
 }

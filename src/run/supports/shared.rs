@@ -1,7 +1,7 @@
 //! The `shared` blocks, which run once for all the criteria of this process.
 
 use super::running::RunningSupports;
-use super::service::Services;
+use super::service::{Services, log_variable};
 use crate::model::{CriterionOptions, Fault, Role, Support, Test};
 use crate::run::context::AttemptContext;
 use crate::run::once::{Once, locked};
@@ -68,9 +68,10 @@ impl Shared {
                 spec.ports.insert(service.line, spec.home.reserve_port()?);
             }
             variables.push((service.port_variable(), spec.ports[&service.line].clone()));
+            variables.extend(log_variable(service, &spec.home));
         }
         let (mut exports, mut services, mut failure) = (Environment::default(), Services::new(), None);
-        for support in supports {
+        for (place, &support) in supports.iter().enumerate() {
             if failure.is_some() && support.role != Role::Teardown {
                 continue;
             }
@@ -79,6 +80,9 @@ impl Shared {
                 inherit(&mut own, &variables, &Environment::default());
                 defaults.env.iter().for_each(|(name, value)| own.set(name, own.fill(value)));
                 inherit(&mut own, &[], &exports);
+                let is_earlier =
+                    |block: &&Block| supports[..place].iter().any(|each| Arc::ptr_eq(each, &block.support));
+                spec.blocks.iter().filter(is_earlier).for_each(|block| block.hand_login_to(&mut own));
                 // Whichever criterion comes first, the block has the same time.
                 own.restart_clock(defaults.timeout());
                 own.enter_folder(&spec.home.temporary_folder());
@@ -87,6 +91,7 @@ impl Shared {
             for block in spec.blocks.iter().filter(|block| Arc::ptr_eq(&block.support, support)) {
                 services.extend(block.running.own_services().iter().cloned());
                 block.add_exports(&mut exports);
+                block.hand_login_to(context);
                 failure = failure.or(block.opened.clone().err());
             }
         }
@@ -128,6 +133,15 @@ impl Block {
         let opened =
             context.write_fixture(support, &context.shell.folder).and_then(|()| running.open(&mut context, None));
         Self { support: Arc::clone(support), running, context, opened }
+    }
+
+    /// Only once, so that a later link of a chain is not logged in again.
+    fn hand_login_to(&self, context: &mut AttemptContext) {
+        if self.support.steps.is_some() && !context.shared_logins.contains(&self.support.line) {
+            context.shared_logins.push(self.support.line);
+            context.cookies.add_all(&self.context.cookies);
+            context.secrets.add_known(&self.context.secrets);
+        }
     }
 
     fn add_exports(&self, exports: &mut Environment) {

@@ -1,0 +1,9 @@
+//! The body of an `http` block: requests as in a `.http` file, each followed by its response.
+
+mod bodies;
+mod definitions;
+mod lines;
+mod reader;
+
+pub use lines::is_status;
+pub use reader::parse;

@@ -1,0 +1,13 @@
+//! Sends the requests of an `http` block, for a criterion or a setup.
+
+mod block;
+mod client;
+mod credentials;
+mod escape;
+mod message;
+mod proxy;
+mod redirect;
+mod request;
+mod shown;
+
+pub use block::run;
