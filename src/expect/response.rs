@@ -91,7 +91,12 @@ fn compare_body(expected: &HttpBody, actual: &Received<'_>, variables: &Variable
     let text = actual.text.as_ref().map_err(|cause| Fault::error(cause.clone()))?;
     if expected.format != BodyFormat::Json {
         let output = &Output::new(text.as_bytes(), false);
-        return capture_whole(Whole { label: BODY, expected: &expected.text, output }, variables);
+        let has_remark =
+            expected.text.lines().last().is_some_and(|last| last.starts_with('#') || last.starts_with("//"));
+        let hint =
+            || has_remark.then(|| "a comment stands directly above a request; any other line is body".to_owned());
+        return capture_whole(Whole { label: BODY, expected: &expected.text, output }, variables)
+            .map_err(|fault| Fault { hint: fault.hint.or_else(hint), ..*fault }.into());
     }
     if text.is_empty() {
         return Err(Fault::failed("the response has no body, and JSON is expected").into());

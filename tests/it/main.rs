@@ -29,6 +29,8 @@ mod gate;
 mod harness;
 mod help;
 mod html;
+#[cfg(feature = "http")]
+mod http;
 mod ids;
 mod imports;
 mod init;

@@ -107,11 +107,11 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
 fn offer_logs(criteria: &[(usize, Criterion)], supports: &mut [(usize, Support)]) {
     for place in (0..supports.len()).filter(|place| supports[*place].1.role == Role::Service).collect::<Vec<_>>() {
         let variable = supports[place].1.log_variable();
+        let is_read_in = |text: &String| text.split(&variable).skip(1).any(|after| !after.starts_with('='));
         let others = supports.iter().map(|(_, support)| support).filter(|support| support.role != Role::Service);
         let bodies = criteria.iter().map(|(_, criterion)| &criterion.fence.body);
         let values = criteria.iter().flat_map(|(_, criterion)| &criterion.options.env).map(|(_, value)| value);
-        let is_named =
-            bodies.chain(values).chain(others.map(|support| &support.body.text)).any(|text| text.contains(&variable));
+        let is_named = bodies.chain(values).chain(others.map(|support| &support.body.text)).any(is_read_in);
         supports[place].1.has_log_file = is_named;
     }
 }
