@@ -1,6 +1,6 @@
 //! Keeps the values of secret variables out of everything that is shown or stored.
 
-use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test};
+use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test, names_credential};
 use crate::sys::Environment;
 use regex::{Captures, NoExpand, Regex};
 use serde_json::Value;
@@ -74,17 +74,30 @@ impl Secrets {
             let of_suites = test.spec.settings.suites.iter().flat_map(|suite| &suite.env);
             let stated = stated.chain(of_suites.filter(|(_, value)| !value.contains('$')));
             stated.chain(row).for_each(|(name, value)| self.add(name, value));
-            // A short one, such as `Bearer wrong`, is no secret of the whole report.
-            let headers = test.criterion.http_blocks().flat_map(|block| block.credentials());
-            for header in headers.filter(|header| !header.value.contains("${")) {
-                let mut own = Self::default();
-                own.add_header(&header.name, &header.value);
-                own.0
-                    .iter()
-                    .filter(|secret| secret.text.len() >= SHORTEST)
-                    .for_each(|secret| self.add_credential(&secret.text));
+            for header in test.criterion.http_blocks().flat_map(|block| block.credentials()) {
+                self.add_written_header(&header.name, &header.value);
             }
         }
+    }
+
+    /// Adds the credentials in the headers of a spec's text, which may be an old or an invalid one.
+    pub fn add_headers_in(&mut self, text: &str) {
+        for (name, value) in text.lines().filter_map(|line| line.trim().split_once(':')) {
+            let is_header = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                && (name.contains('-') || ["authorization", "cookie"].iter().any(|own| own.eq_ignore_ascii_case(name)));
+            if is_header && names_credential(name) {
+                self.add_written_header(name, value.trim());
+            }
+        }
+    }
+
+    /// A short value, as in `Bearer wrong`, is no secret of the whole report.
+    fn add_written_header(&mut self, name: &str, value: &str) {
+        let mut own = Self::default();
+        own.add_header(name, value);
+        let is_literal =
+            |text: &str| text.len() >= SHORTEST && ["$", "{{", "[.."].iter().all(|sign| !text.contains(sign));
+        own.0.iter().filter(|secret| is_literal(&secret.text)).for_each(|secret| self.add_credential(&secret.text));
     }
 
     pub fn is_secret_name(name: &str) -> bool {

@@ -51,6 +51,7 @@ impl Sanitizer {
     }
 
     fn learn_assignments(&mut self, text: &str, with_yaml: bool) {
+        self.0.add_headers_in(text);
         for found in ASSIGNMENT.captures_iter(text).filter(|found| with_yaml || &found[2] == "=") {
             let value = found.iter().skip(3).flatten().next().map_or("", |value| value.as_str());
             if !value.starts_with('$') {

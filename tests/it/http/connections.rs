@@ -53,6 +53,7 @@ fn secure_server(name: &str) -> (Server, String) {
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
     let key = KeyPair::generate().unwrap();
     let certificate = CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &authority).unwrap();
+    #[allow(deprecated, reason = "the other ways to name ring are deprecated too")]
     let config = rustls::ServerConfig::builder().with_no_client_auth();
     let config = config.with_single_cert(vec![certificate.der().clone()], key.serialize_der().try_into().unwrap());
     (Server::start(Some(Arc::new(config.unwrap()))), authority.pem())

@@ -36,6 +36,22 @@ fn no_report_record_or_artifact_holds_one() {
 }
 
 #[test]
+fn a_diff_shows_neither_the_old_one_nor_the_new() {
+    let spec = |token: &str| fence("http criterion", &format!("GET /\nAuthorization: Bearer {token}\nHTTP 200"));
+    let project = Project::with(&spec(TOKEN));
+    let git = |words: &[&str]| assert!(project.command("git", words).output().unwrap().status.success());
+    git(&["init", "-qb", "main"]);
+    git(&["add", "."]);
+    git(&["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"]);
+    git(&["checkout", "-qb", "work"]);
+    project.write("a.md", spec(SESSION));
+    for format in ["human", "json"] {
+        let text = project.run(&["diff", "--base", "main", "--format", format]).exits(1).text;
+        assert!(!text.contains(TOKEN) && !text.contains(SESSION), "{text}");
+    }
+}
+
+#[test]
 fn a_login_in_a_url_or_in_plain_words_is_encoded_and_masked() {
     let server = Server::new();
     let sent = "HTTP 200\n{\"headers\": {\"authorization\": \"Basic YWRhOnAgc3M=\"}}";
