@@ -1,7 +1,7 @@
 exclude:
   # Each example is a project of its own; tests/it/examples.rs runs them.
   - examples
-  # This guide needs python3 and curl; an ignored test in tests/it/manual.rs runs it.
+  # This guide needs python3; an ignored test in tests/it/manual.rs runs it.
   - docs/guides/test-an-api.md
   # This one needs pytest, and runs in the same way.
   - docs/guides/use-your-tests.md

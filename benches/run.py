@@ -10,6 +10,7 @@ import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from exchanges import on_a_server, server
 from measure import Figure, in_turns, run
 from suites import on_a_report, on_a_suite
 
@@ -25,7 +26,7 @@ from tools import (
     write,
 )
 
-ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites")
+ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites", "http")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -200,6 +201,15 @@ def suites(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
     table_row(title, f"{duration(read.seconds)}, {read.mib:.1f} MiB", "")
 
 
+def http(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
+    count = max(1, 1000 // shrink)
+    table_head("Work", "specrun", "One curl, checking nothing", "specrun ÷ curl")
+    with server() as url:
+        ours, curl = in_turns(on_a_server(specrun, url, count, scratch), 3 * rounds, memory=False).values()
+    title = f"{count:,} checked requests in one block"
+    table_row(title, duration(ours.seconds), duration(curl.seconds), f"{ours.seconds / curl.seconds:.2f}")
+
+
 def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: int) -> None:
     """Two builds of specrun side by side, on the work that both can do."""
 
@@ -209,7 +219,7 @@ def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: i
         table_row(title, duration(ours.seconds), duration(other.seconds), change)
 
     table_head("Work", "specrun", "The other build", "Change")
-    for row in (row for row in rows if row != "suites"):
+    for row in (row for row in rows if row not in ("suites", "http")):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name, "work")
             if row == "scale":
@@ -239,7 +249,7 @@ def main() -> None:
     option("--against", type=Path, metavar="PROGRAM", help="compare with another build of specrun")
     args = parser.parse_args()
     rows = [row for row in ROWS if row in (args.only or ROWS)]
-    compared = [row for row in rows if row not in ("scale", "suites")]
+    compared = [row for row in rows if row not in ("scale", "suites", "http")]
 
     specrun = built("SPECRUN", "bin", "specrun")
     if args.against:
@@ -262,6 +272,10 @@ def main() -> None:
         print()
         with tempfile.TemporaryDirectory() as scratch:
             suites(specrun, args.rounds, args.shrink, Path(scratch))
+    if "http" in rows:
+        print()
+        with tempfile.TemporaryDirectory() as scratch:
+            http(specrun, args.rounds, args.shrink, Path(scratch))
 
 
 if __name__ == "__main__":

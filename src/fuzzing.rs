@@ -26,6 +26,18 @@ pub fn transcript(text: &str) {
     }
 }
 
+/// The body of an `http` block, as a criterion and as a setup, and the same as an expected JSON body.
+pub fn http(text: &str) {
+    let block = |role: &str| format!("``````http {role} url=http://127.0.0.1:1\n{text}\n``````\n");
+    let alone = spec(block("criterion"));
+    assert!(alone.is_invalid() || !alone.criteria.is_empty(), "a criterion was lost");
+    spec(block("setup") + "```sh criterion\ncheck\n```\n");
+    let (expected, body) = text.split_once('\0').unwrap_or((text, text));
+    if let Ok(expected) = parse::read_json_pattern(expected) {
+        let _ = crate::expect::json::capture("the body", &expected, body, &Variables::from([("a".into(), "1".into())]));
+    }
+}
+
 pub fn patterns(text: &str) {
     let (expected, output) = text.split_once('\0').unwrap_or((text, text));
     let (output, variables) =

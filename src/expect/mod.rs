@@ -15,6 +15,8 @@ mod parts;
 mod pattern;
 #[cfg(feature = "http")]
 pub mod response;
+#[cfg(feature = "http")]
+pub mod response_mend;
 #[cfg_attr(not(feature = "tty"), path = "no_screen.rs")]
 mod screen;
 mod stream;

@@ -20,6 +20,14 @@ pub const ROLES: [(&str, &str); 5] = [
     ("fixture", "A file in the criterion's temporary folder, as in fixture=PATH."),
 ];
 
+const LANGUAGES: [(&str, &str); 5] = [
+    ("sh", "A shell script."),
+    ("console", "Commands, each followed by its output."),
+    ("yaml", "A check that is written as keys."),
+    ("tests", "Selectors of the project's own tests."),
+    ("http", "Requests, each followed by its response."),
+];
+
 /// One offer: its label, what is typed after that, and what it means.
 struct Offer(String, &'static str, String);
 
@@ -37,6 +45,7 @@ pub fn answer(snapshot: &Snapshot, params: &Value) -> Answer {
     let role = |(name, doc): (&str, &str)| offer(name, if name == "fixture" { "=" } else { "" }, doc);
     let info_key = |key: &Key| offer(key.name, if key.shape.may_stand_bare() { "" } else { "=" }, key.doc);
     let (kind, offers): (Kind, Vec<Offer>) = match slot {
+        Slot::Language => (Kind::KEYWORD, LANGUAGES.map(role).into()),
         Slot::Role => (Kind::KEYWORD, ROLES.map(role).into()),
         Slot::InfoKey(table) => (Kind::PROPERTY, table.iter().map(info_key).collect()),
         Slot::YamlKey(table) => (Kind::PROPERTY, table.iter().map(|key| offer(key.name, ": ", key.doc)).collect()),

@@ -13,6 +13,7 @@ pub enum Slot {
     Code,
     /// A line of a `tests` block.
     Selector,
+    Language,
     Role,
     /// One of these keys, in a fence's opening line.
     InfoKey(&'static [Key]),
@@ -89,9 +90,11 @@ fn in_info(before: &str, role: Option<&Role>) -> Slot {
     let is_role = |role: &&Role| earlier.iter().any(|word| word.to_lowercase().starts_with(role.name()));
     let table = match role.filter(is_role) {
         Some(Role::Criterion) => keys::CRITERION,
+        Some(Role::Setup) if earlier[0].eq_ignore_ascii_case("http") => keys::HTTP_SETUP,
         Some(Role::Setup | Role::Teardown) => keys::SETUP,
         Some(Role::Service) => keys::SERVICE,
         Some(Role::Fixture(_)) => keys::FIXTURE,
+        None if earlier.is_empty() => return Slot::Language,
         None if earlier.len() == 1 && !current.contains('=') => return Slot::Role,
         None => return Slot::Code,
     };

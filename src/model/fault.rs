@@ -85,6 +85,9 @@ pub struct Fault {
     pub mend: Option<Mend>,
 }
 
+/// Starts the hint that says why `--update` left a fault alone.
+pub const NOT_UPDATED: &str = "not updated: ";
+
 /// What `--update` would write to make a fault go away.
 #[derive(Clone, Debug)]
 pub enum Mend {
@@ -94,6 +97,8 @@ pub enum Mend {
     Exit(Option<usize>, i32),
     /// `stdout` or `stderr`.
     Key(String, Vec<MendedLine>),
+    /// The expected body of the `http` block's response at this place.
+    Body(usize, Vec<MendedLine>),
     Golden {
         file: PathBuf,
         before: Option<Vec<u8>>,

@@ -27,7 +27,7 @@ mod suites;
 mod supports;
 
 pub use nesting::is_inside_suite;
-pub use options::{Options, Prebuilt, StandIns};
+pub use options::{Options, Prebuilt, ServerStandIn, StandIns};
 pub use runner::Runner;
 pub use schedule::run_all;
 pub use secrets::Secrets;

@@ -1,6 +1,7 @@
 //! How a front end wants its tests run.
 
 use crate::sys::{Cancel, Environment};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -19,6 +20,7 @@ pub struct Options {
     pub cancel: Cancel,
     pub prebuilt: Option<Prebuilt>,
     pub stand_ins: Option<StandIns>,
+    pub server_stand_in: Option<ServerStandIn>,
 }
 
 impl Default for Options {
@@ -34,6 +36,7 @@ impl Default for Options {
             cancel: Cancel::default(),
             prebuilt: None,
             stand_ins: None,
+            server_stand_in: None,
         }
     }
 }
@@ -54,4 +57,21 @@ pub struct StandIns {
     pub folder: PathBuf,
     /// Whether anything that cargo builds is still needed.
     pub needs_build: bool,
+}
+
+/// The answer that `prove` gives to the requests of some criteria, which then reach no server.
+#[derive(Clone, Debug)]
+pub struct ServerStandIn {
+    pub status: u16,
+    /// The names of their tests, within the root.
+    pub criteria: BTreeSet<String>,
+}
+
+/// How a criterion's `http` block is run. A setup's has the default.
+#[derive(Clone, Copy, Default)]
+#[cfg_attr(not(feature = "http"), expect(dead_code))]
+pub struct HttpMode {
+    pub wants_mends: bool,
+    /// The status of the empty response that every request gets.
+    pub stand_in: Option<u16>,
 }

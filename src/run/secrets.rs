@@ -306,7 +306,7 @@ impl Secrets {
             self.0.iter().any(|secret| bare.contains(&secret.text.replace('\\', "")) || is_encoded(secret))
         };
         fault.mend.take_if(|mend| match mend {
-            Mend::Step(_, lines) | Mend::Key(_, lines) => {
+            Mend::Step(_, lines) | Mend::Key(_, lines) | Mend::Body(_, lines) => {
                 lines.iter().any(|line| matches!(line, MendedLine::New(text) if reveals(text)))
             }
             Mend::Exit(..) => false,

@@ -60,15 +60,15 @@ fn slug_goes_from_a_prd_with_pending_criteria_to_done() {
 }
 
 #[test]
-#[ignore = "needs python3 and curl"]
+#[ignore = "needs python3"]
 fn notes_passes_until_a_restart_loses_them() {
     let notes = copy_of("notes");
-    assert_eq!(run(&notes).exits(0).each("status"), ["passed"; 8]);
+    assert_eq!(run(&notes).exits(0).each("status"), ["passed"; 10]);
 
     let serve = "def serve(port: int) -> None:\n";
     edit(&notes, "notes.py", serve, &format!("{serve}    connect().executescript('DELETE FROM notes')\n"));
-    let mut expected = ["passed"; 8];
-    expected[3] = "failed";
+    let mut expected = ["passed"; 10];
+    expected[5] = "failed";
     assert_eq!(run(&notes).exits(1).each("status"), expected);
 }
 

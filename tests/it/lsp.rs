@@ -1,6 +1,6 @@
 //! The language server, over raw JSON-RPC and under Neovim.
 
-use crate::kit::{Project, SPECRUN, finish, sh, sh_with, wait_for, yaml};
+use crate::kit::{Project, SPECRUN, fence, finish, sh, sh_with, wait_for, yaml};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
@@ -143,6 +143,13 @@ fn problems_and_gaps_follow_the_buffers_and_nothing_runs() {
     assert_eq!(editor.problems("é prd.md", PRD), [""; 0]);
     assert_eq!(editor.problems("notes.md", "- REQ-1: a\n- REQ-1: b\n\n```rust criterion\nx\n```\n"), [""; 0]);
     assert_eq!(editor.problems("specrun.yaml", "\u{feff}strikt: true\r\n"), ["unknown-key 0:1-7"]);
+    let mut lines = |body: &str| {
+        let problems = editor.problems("c.md", &format!("{SOURCES}{}", fence("http criterion covers=REQ-1", body)));
+        problems.iter().map(|problem| problem.split(':').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(lines("GET /a"), ["http 6"]);
+    assert_eq!(lines("GET /a\n\nHTTP 200\n{\n\"[lenght]\": 1}"), ["http 10"]);
+    assert_eq!(lines("GET /a\n\nHTTP 200"), [""; 0]);
     assert!(!project.has("ran"));
 }
 
@@ -154,6 +161,10 @@ fn completion_offers_what_fits_the_place() {
         ("a.md", "```sh cr‸", "criterion", "covers="),
         ("a.md", "```sh criterion text=\"é 😀\" ‸", "covers=", "criterion"),
         ("a.md", "```sh service ‸\nx\n```", "ready-log=", "covers="),
+        ("a.md", "```ht‸", "http", "criterion"),
+        ("a.md", "```http criterion ‸", "eventually=", "criterion"),
+        ("a.md", "```http setup ‸", "follow", "covers="),
+        ("a.md", "```sh setup ‸", "shared", "follow"),
         ("a.md", "```sh criterion level=‸", "pitfall", "L1"),
         ("a.md", "```sh criterion covers=REQ-1,R‸", "REQ-2", "must"),
         ("a.md", "```sh criterion covers=\"é prd.md::‸", "REQ-01", "must"),

@@ -129,7 +129,7 @@ fn the_readme_and_the_tutorial_are_chains() {
 }
 
 #[test]
-#[ignore = "needs python3 and curl"]
+#[ignore = "needs python3"]
 fn the_api_guide_passes_until_the_service_breaks_it() {
     let project = Project::new();
     for file in
@@ -137,10 +137,10 @@ fn the_api_guide_passes_until_the_service_breaks_it() {
     {
         project.write(file, std::fs::read(Path::new(CHECKOUT).join(file)).unwrap());
     }
-    assert_eq!(project.json(&[API_GUIDE]).exits(0).each("status"), ["passed"; 3]);
+    assert_eq!(project.json(&[API_GUIDE]).exits(0).each("status"), ["passed"; 6]);
 
     project.replace("examples/notes/notes.py", "HTTPStatus.CREATED", "HTTPStatus.GONE");
-    assert_eq!(project.json(&[API_GUIDE]).exits(1).each("status"), ["passed", "failed", "failed"]);
+    assert_eq!(project.json(&[API_GUIDE]).exits(1).each("status")[2..], ["passed", "failed", "error", "failed"]);
 }
 
 #[test]

@@ -1,10 +1,14 @@
 //! Expected JSON: typed, a subset of each object, and arrays in full, unless an operator says otherwise.
 
+#[cfg(feature = "http")]
+mod mend;
 mod names;
 #[cfg(test)]
 mod tests;
 mod walk;
 
+#[cfg(feature = "http")]
+pub use mend::{Mender, lay_out};
 pub use names::NamedText;
 pub use walk::mismatch;
 

@@ -4,6 +4,7 @@ mod hunks;
 mod new_criteria;
 mod new_tests;
 mod programs;
+mod servers;
 mod stand_ins;
 mod trials;
 mod work;
@@ -81,6 +82,7 @@ fn try_all(trials: &mut Trials<'_>, base: Option<&Base>, named: &[String]) -> Re
     let needs_build = !own.iter().all(|binary| programs.contains(binary))
         || tests.iter().any(|test| test.spec.settings.options.prepare.is_some());
     stand_ins::try_each(trials, &programs, needs_build)
+        .and_then(|()| servers::try_each(trials))
         .and_then(|()| base.map_or(Ok(()), |base| new_criteria::try_on(trials, base)))
         .and_then(|()| base.map_or(Ok(()), |base| new_tests::try_on(trials, base)))
         .and_then(|()| trials.settle_doubts())

@@ -67,7 +67,11 @@ impl<'a> Trials<'a> {
     }
 
     pub fn run(&mut self, label: &str, copy: &ProjectCopy, chosen: &[usize], stand_ins: Option<StandIns>) -> Results {
-        let mut options = Options { stand_ins, narrows_suites: false, ..self.options.clone() };
+        self.run_with(label, copy, chosen, Options { stand_ins, ..self.options.clone() })
+    }
+
+    pub fn run_with(&mut self, label: &str, copy: &ProjectCopy, chosen: &[usize], options: Options) -> Results {
+        let mut options = Options { narrows_suites: false, ..options };
         copy.redirect(&mut options.environment);
         (self.observe)(Event::Trial(label));
         let (runner, tests) = (Runner::new(options), copy.relocate(chosen.iter().map(|index| &self.tests[*index])));
@@ -81,6 +85,14 @@ impl<'a> Trials<'a> {
         Results { outcomes, suites }
     }
 
+    /// The copy as the work tree is. Put it back into `copy` afterwards, for the next trial.
+    pub fn fresh_copy(&mut self) -> Result<ProjectCopy> {
+        match self.copy.take() {
+            Some(mut copy) => copy.reset().map(|()| copy),
+            None => ProjectCopy::of_work_tree(&self.project.root),
+        }
+    }
+
     /// Runs them with the real programs, on the work tree less these changes.
     pub fn run_without<'u>(
         &mut self,
@@ -91,10 +103,7 @@ impl<'a> Trials<'a> {
         if chosen.is_empty() || self.options.cancel.is_set() {
             return Ok(Results::default());
         }
-        let copy = match self.copy.take() {
-            Some(mut copy) => copy.reset().map(|()| copy)?,
-            None => ProjectCopy::of_work_tree(&self.project.root)?,
-        };
+        let copy = self.fresh_copy()?;
         let files = changes.into_iter().flat_map(|change| &change.files);
         // Removals come first, since a folder may have taken the place of a file.
         let (removed, written): (Vec<_>, Vec<_>) = files.partition(|(_, content)| content.is_none());

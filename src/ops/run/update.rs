@@ -1,14 +1,12 @@
 //! `--update`: records what failing criteria printed as what they expect.
 
-use crate::model::{Check, Criterion, Fault, Mend, MendedLine, Outcome, Report, Spec, Status, Test};
+use crate::model::{Check, Criterion, Fault, Mend, MendedLine, NOT_UPDATED, Outcome, Report, Spec, Status, Test};
 use crate::parse::transcript::without_break_after_ending;
 use crate::parse::{self, rewrite};
 use crate::project::tree;
 use crate::sys::files;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-
-const REFUSAL: &str = "not updated: ";
 
 /// Writes the mends in the report's outcomes, and turns those outcomes into passes.
 pub fn apply(report: &mut Report) {
@@ -18,7 +16,7 @@ pub fn apply(report: &mut Report) {
         if !outcome.faults.is_empty() && outcome.faults.iter().all(|fault| fault.mend.is_some()) {
             by_spec.entry(test.spec.location.clone()).or_default().push(index);
         } else if outcome.faults.iter().any(|fault| !fault.diff.is_empty() || fault.mend.is_some())
-            && !outcome.faults.iter().filter_map(|fault| fault.hint.as_ref()).any(|hint| hint.starts_with(REFUSAL))
+            && !outcome.faults.iter().filter_map(|fault| fault.hint.as_ref()).any(|hint| hint.starts_with(NOT_UPDATED))
         {
             let why = if test.case.is_some() {
                 "one row of `cases` cannot speak for the others"
@@ -43,7 +41,7 @@ pub fn apply(report: &mut Report) {
                 .iter_mut()
                 .rev()
                 .take(1)
-                .for_each(|fault: &mut Fault| fault.hint = Some(format!("{REFUSAL}{why}"))),
+                .for_each(|fault: &mut Fault| fault.hint = Some(format!("{NOT_UPDATED}{why}"))),
         }
     }
 }
@@ -132,13 +130,32 @@ fn reads_as_meant(old: &Spec, text: &str, changed: Vec<(&Test, Vec<&Mend>)>) -> 
                 mended(&step.expected(), lines),
             )
         };
-        (criterion.id.clone(), keys, steps.iter().enumerate().map(step).collect::<Vec<_>>())
+        (
+            criterion.id.clone(),
+            keys,
+            steps.iter().enumerate().map(step).collect::<Vec<_>>(),
+            exchanges(criterion, mends),
+        )
     };
     let meant = old
         .criteria
         .iter()
         .map(|criterion| essence(criterion, by_id.get(criterion.id.as_str()).map_or(&[], Vec::as_slice)));
     !new.is_invalid() && meant.eq(new.criteria.iter().map(|criterion| essence(criterion, &[])))
+}
+
+/// The requests and the responses of an `http` block, with these mends made.
+fn exchanges(criterion: &Criterion, mends: &[&Mend]) -> Vec<[String; 2]> {
+    let Check::Http(block) = &criterion.check else { return Vec::new() };
+    let mut exchanges = block.exchanges.clone();
+    for mend in mends {
+        if let Mend::Body(index, lines) = mend
+            && let Some(body) = exchanges.get_mut(*index).and_then(|exchange| exchange.response.body.as_mut())
+        {
+            body.text = MendedLine::texts(lines, &body.text).join("\n").trim_end().to_owned();
+        }
+    }
+    exchanges.iter().map(|each| [each.request.to_string(), each.response.to_string().trim_end().to_owned()]).collect()
 }
 
 /// A golden file that two criteria read can take only an output that both printed.

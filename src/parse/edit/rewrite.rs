@@ -1,6 +1,7 @@
 //! Puts mended expectations into a spec's text, and changes no other byte.
 
 use crate::model::{Check, Criterion, Mend, MendedLine};
+use crate::parse::http::opens_json;
 use crate::parse::markdown::stray;
 use crate::parse::transcript::exit_on;
 use std::ops::Range;
@@ -42,6 +43,7 @@ pub fn replacements(lines: &[&str], criterion: &Criterion, mends: &[&Mend]) -> R
         match mend {
             Mend::Step(index, mended) => replacements.extend(block.step(*index, mended)),
             Mend::Key(key, mended) => replacements.push(block.key(key, mended)?),
+            Mend::Body(index, mended) => replacements.extend(block.response_body(*index, mended)),
             Mend::Exit(Some(index), code) => replacements.extend(block.step_exit(*index, *code)),
             Mend::Exit(None, code) => replacements.push(block.exit_key(*code)?),
             Mend::Golden { .. } => {}
@@ -95,6 +97,18 @@ impl Block<'_> {
         }
         let text = self.mended(mended, step.output_line, step.command.line, "");
         Some(Replacement { lines: step.output_line..step.output_line + old, text })
+    }
+
+    fn response_body(&self, index: usize, mended: &[MendedLine]) -> Option<Replacement> {
+        let Check::Http(block) = &self.criterion.check else { return None };
+        let response = &block.exchanges.get(index)?.response;
+        let body = response.body.as_ref()?;
+        // Only JSON may follow the headers without a blank line.
+        let is_text = !opens_json(MendedLine::texts(mended, &body.text).first()?);
+        let needs_gap = is_text && !self.body_line(body.line - 1).trim().is_empty();
+        let gap = if needs_gap { self.like(response.line, "") } else { String::new() };
+        let text = gap + &self.mended(mended, body.line, response.line, "");
+        Some(Replacement { lines: body.line..body.line + body.text.lines().count(), text })
     }
 
     fn step_exit(&self, index: usize, code: i32) -> Option<Replacement> {

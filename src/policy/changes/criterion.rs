@@ -10,12 +10,14 @@ use std::collections::BTreeSet;
 
 /// What it runs or looks for, without what it expects.
 pub fn command_of(form: &CriterionForm) -> String {
-    let stated =
-        ["run", "scan", "file", "grep", "tests", "http"].iter().filter_map(|key| form.keys.get(*key)).map(words);
+    let stated = ["run", "scan", "file", "grep", "tests"].iter().filter_map(|key| form.keys.get(*key)).map(words);
     format!(
         "{} {:?}",
         form.check,
-        stated.chain(form.transcript.iter().map(|[command, ..]| command.clone())).collect::<Vec<_>>()
+        stated
+            .chain(form.transcript.iter().map(|[command, ..]| command.clone()))
+            .chain(checks::http::requests_of(form))
+            .collect::<Vec<_>>()
     )
 }
 
@@ -121,6 +123,7 @@ fn compare_parts(old: &CriterionForm, new: &CriterionForm) -> Reasons {
         let owner = keys::find(CRITERION, key).and_then(|key| key.checks.first().copied());
         let class = match CheckKey::named(owner.unwrap_or(key)) {
             _ if before == after => None,
+            _ if key == "http" => checks::http::compare(edit, old),
             Some(check) => checks::compare(check, edit, old),
             None => compare_option(edit),
         };
@@ -149,7 +152,7 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
         "strip" | "keep-options" | "skip-exit" | "skip-status" if new.is_some() => Class::Loosened,
         "stream" if old.is_none() => Class::Loosened,
         "skip-exit" | "skip-status" => Class::Tightened,
-        "retries" => reversed(edit.by_size(0.0)),
+        "retries" | "eventually" => reversed(edit.by_size(0.0)),
         "timeout" => reversed(edit.by_size(120_000.0)),
         "os" | "skip-unless" if old.is_none() || new.is_none() => tighter_if(new.is_none()),
         "os" => edit.by_items()?,

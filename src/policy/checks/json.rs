@@ -18,7 +18,7 @@ pub fn compare(old: &Value, new: &Value) -> Option<Class> {
 }
 
 /// Whether all that matches `tight` is sure to match `loose`. Where that is hard to tell, it is not.
-fn implies(tight: &Value, loose: &Value) -> bool {
+pub fn implies(tight: &Value, loose: &Value) -> bool {
     match (Expected::of(tight), Expected::of(loose)) {
         _ if tight == loose => true,
         _ if asks_for_absence(tight) => false,

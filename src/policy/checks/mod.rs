@@ -2,6 +2,7 @@
 
 mod file;
 mod grep;
+pub mod http;
 mod idle;
 mod json;
 mod judge;

@@ -275,3 +275,42 @@ fn the_earlier_links_of_a_chain_count_as_setups() {
     check(&yaml("{ run: ./a, skip-unless: ./b }"), &yaml(a), TIGHTER);
     check(&yaml("{ run: ./a, skip-unless: ./b }"), &yaml("{ run: ./a, skip-unless: ./c }"), CHANGED);
 }
+
+#[test]
+fn an_edit_of_an_http_block_is_classed_both_ways() {
+    let block = |keys: &str, body: &str| format!("{ANCHOR}```http criterion {keys}\n{body}\n```\n");
+    let get = |response: &str| format!("GET /a\n\nHTTP {response}");
+    let then = |first: &str| format!("{}\n\nGET /${{id}}\n\nHTTP 200", get(first));
+    for (old, new, expected) in [
+        (get("200\n{\"a\": 1}"), get("200\n{\"a\": 1, \"b\": [..]}"), TIGHTER),
+        (get("200"), get("200\nETag: [..]"), TIGHTER),
+        (get("200"), get("200\n\ntext"), TIGHTER),
+        (get("4xx"), get("404"), TIGHTER),
+        (get("200"), then("200\n[[..id]]"), TIGHTER),
+        (get("200\n{\"a\":1}"), format!("# why\n{}", get("200 OK\n\n{ \"a\": 1 }")), SAME),
+        (get("4xx"), get("500"), CHANGED),
+        (get("200\nA: 1"), get("200\nA: 2"), CHANGED),
+        (get("200\n\none"), get("200\n\none\ntwo"), CHANGED),
+        (get("200"), "GET /a\nX-Admin: 1\n\nHTTP 200\n{}".to_owned(), CHANGED),
+        (get("200"), format!("POST /seed\n\nHTTP 200\n\n{}", get("200")), CHANGED),
+        (then("200\n{}"), then("200\n{\"id\": [..id]}"), CHANGED),
+    ] {
+        check(["", &block("", &old)], ["", &block("", &new)], expected);
+    }
+    for (old, new, expected) in [
+        ("eventually=5s", "", TIGHTER),
+        ("eventually=5s", "eventually=1s", TIGHTER),
+        ("", "follow", CHANGED),
+        ("", "ca-file=ca.pem", CHANGED),
+        ("url=http://a", "url=http://b", CHANGED),
+    ] {
+        check(["", &block(old, &get("200"))], ["", &block(new, &get("200"))], expected);
+    }
+    let plain = block("", &get("200"));
+    check(["defaults: { url: 'http://a' }", &plain], ["defaults: { url: 'http://b' }", &plain], CHANGED);
+    let setup = |keys: &str, response: &str| format!("```http setup {keys}\n{}\n```\n\n{plain}", get(response));
+    check(["", &setup("", "200\n{}")], ["", &setup("", "200")], CHANGED);
+    check(["", &setup("", "200")], ["", &setup("follow", "200")], CHANGED);
+    let torn_down = |body: &str| format!("```sh teardown\ncheck\n```\n\n{}", block("", body));
+    check(["", &torn_down(&get("200"))], ["", &torn_down(&then("200"))], CHANGED);
+}

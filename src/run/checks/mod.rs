@@ -36,7 +36,7 @@ pub fn plan<'a>(test: &'a Test, context: &AttemptContext, suites: &'a SuiteAcces
         Check::Scan(check) => scan::plan(check, test, context),
         Check::File(check) => Planned::without_shell(line, |context| file::run(check, &test.criterion, context)),
         Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),
-        Check::Http(check) => http::plan(check),
+        Check::Http(check) => http::plan(check, test, &suites.resources.options),
         Check::Tests(check) => tests::plan(Some(check), test, suites),
         Check::Builtin(_) if uses_suites(test) => tests::plan(None, test, suites),
         Check::Builtin(check) => builtin::plan(*check, test, context),

@@ -6,9 +6,13 @@ use super::shown::Shown;
 use super::{credentials, escape, redirect, request};
 use crate::expect::Variables;
 use crate::expect::response::{self, Received};
+use crate::expect::response_mend::mend_body;
 use crate::model::text::{duration, substitute};
-use crate::model::{Cause, Fault, HttpCheck, HttpExchange, HttpHeader, HttpOptions, names_credential};
+use crate::model::{
+    Cause, Fault, HttpCheck, HttpExchange, HttpHeader, HttpOptions, Mend, NOT_UPDATED, names_credential,
+};
 use crate::run::context::AttemptContext;
+use crate::run::options::HttpMode;
 use crate::run::step::Step;
 use crate::sys::Cancel;
 use std::path::PathBuf;
@@ -25,6 +29,7 @@ struct Block<'a> {
     base: Step<Url>,
     ca_file: Option<PathBuf>,
     client: Client,
+    mode: HttpMode,
     context: &'a mut AttemptContext,
 }
 
@@ -35,19 +40,27 @@ struct Trace {
     response: Option<Response>,
 }
 
-/// `ports` are those of the services that are running.
-pub fn run(check: &HttpCheck, ports: &[String], context: &mut AttemptContext) -> Step<()> {
+/// `ports` are those of the services that are running. It returns several faults only after one that has a mend.
+pub fn run(check: &HttpCheck, ports: &[String], mode: HttpMode, context: &mut AttemptContext) -> Step<Vec<Fault>> {
     let options = &check.options;
     let ca_file = options.ca_file.as_deref().map(|file| ca_file(file, context)).transpose()?;
     let client = Client::new(ca_file.as_deref(), &context.shell)?;
-    let mut block = Block { options, base: base(options, ports, context), ca_file, client, context };
+    let mut block = Block { options, base: base(options, ports, context), ca_file, client, mode, context };
+    let mut faults = Vec::new();
     for (place, exchange) in check.exchanges.iter().enumerate() {
-        let patience = options.eventually.filter(|_| place + 1 == check.exchanges.len());
-        block
-            .exchange(exchange, patience)
-            .map_err(|fault| Fault { line: fault.line.or(Some(exchange.request.line)), ..*fault })?;
+        let patience = options.eventually.filter(|_| place + 1 == check.exchanges.len() && mode.stand_in.is_none());
+        let Err(fault) = block.exchange(place, exchange, patience) else { continue };
+        let (is_mended, fault) =
+            (fault.mend.is_some(), Fault { line: fault.line.or(Some(exchange.request.line)), ..*fault });
+        if !is_mended && faults.is_empty() {
+            return Err(fault.into());
+        }
+        faults.push(fault);
+        if !is_mended {
+            break;
+        }
     }
-    Ok(())
+    Ok(faults)
 }
 
 /// Adds the variables that a text names.
@@ -116,11 +129,11 @@ impl Block<'_> {
         }
     }
 
-    fn exchange(&mut self, exchange: &HttpExchange, patience: Option<Duration>) -> Step<()> {
+    fn exchange(&mut self, place: usize, exchange: &HttpExchange, patience: Option<Duration>) -> Step<()> {
         let (variables, started) = (self.variables(exchange)?, Instant::now());
         let request = request::build(&exchange.request, &self.base, &variables, &self.context.shell.folder)?;
         let mut tries = 0;
-        let (fault, trace) = loop {
+        let (mut fault, trace) = loop {
             tries += 1;
             let mut trace = Trace { hops: Vec::new(), request: request.clone(), response: None };
             let compared = self.fetch(&mut trace).and_then(|Response { status, headers, text }| {
@@ -128,10 +141,7 @@ impl Block<'_> {
             });
             match compared {
                 Ok(captures) => {
-                    for (name, value) in captures {
-                        self.keep_secret(&name, &value);
-                        self.context.capture(&name, value);
-                    }
+                    self.keep(captures);
                     return Ok(());
                 }
                 Err(fault) if !self.pause(started, patience) => break (*fault, trace),
@@ -141,6 +151,9 @@ impl Block<'_> {
         if let Some(response) = &trace.response {
             let names = self.context.credential_names().to_vec();
             credentials::learn_response(response, &exchange.response, &names, &mut self.context.secrets);
+            if self.mode.wants_mends && fault.status == crate::model::Status::Failed {
+                self.mend(place, exchange, response, variables, &mut fault);
+            }
         }
         let shown = Shown { secrets: &self.context.secrets, ca_file: self.ca_file.as_deref() };
         let mut fault = shown.add_to(fault, &trace.hops, &trace.request, trace.response.as_ref());
@@ -152,6 +165,27 @@ impl Block<'_> {
             fault = Cause::Interrupted.into();
         }
         Err(fault.into())
+    }
+
+    fn keep(&mut self, captures: Variables) {
+        for (name, value) in captures {
+            self.keep_secret(&name, &value);
+            self.context.capture(&name, value);
+        }
+    }
+
+    /// Gives the fault the body that `--update` would write, and goes on as if that had been expected.
+    fn mend(&mut self, place: usize, exchange: &HttpExchange, actual: &Response, named: Variables, fault: &mut Fault) {
+        let variables = self.context.variables.clone().into_iter().chain(named).collect();
+        let received = Received { status: actual.status, headers: &actual.headers, text: &actual.text };
+        match mend_body(&exchange.response, &received, &variables, &|text| self.context.secrets.are_in(text)) {
+            Some(Ok(mended)) => {
+                self.keep(mended.captures);
+                fault.mend = Some(Mend::Body(place, mended.lines));
+            }
+            Some(Err(why)) => fault.hint = Some(format!("{NOT_UPDATED}{why}")),
+            None => {}
+        }
     }
 
     /// Waits for the next try of `eventually`, if there is to be one.
@@ -171,7 +205,10 @@ impl Block<'_> {
             trace.request = self.with_cookies(&bare);
             credentials::learn_request(&trace.request, &mut self.context.secrets);
             trace.response = None;
-            let response = trace.response.insert(self.client.send(&trace.request, &self.context.shell)?);
+            let response = trace.response.insert(match self.mode.stand_in {
+                Some(status) => Response { status, headers: Vec::new(), text: Ok(String::new()) },
+                None => self.client.send(&trace.request, &self.context.shell)?,
+            });
             credentials::learn_headers(&response.headers, &mut self.context.secrets);
             values(&response.headers, "set-cookie").for_each(|header| self.context.cookies.receive(header, &bare.url));
             let next =

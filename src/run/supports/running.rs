@@ -125,7 +125,7 @@ impl RunningSupports {
         {
             self.start_in_shell(&supports[..at], setups_done, context, None)?;
             let done = match steps {
-                SetupSteps::Http(block) => http::run(block, &self.ports(), context),
+                SetupSteps::Http(block) => http::run(block, &self.ports(), Default::default(), context),
             };
             done.map_err(|fault| blame(&supports[at], Fault { mend: None, ..*fault }))?;
             *setups_done += 1;

@@ -86,3 +86,13 @@ pub fn opens_json(line: &str) -> bool {
     };
     line.starts_with('{') || line.strip_prefix('[').is_some_and(opens_array)
 }
+
+/// Whether this line might not be taken for text in an expected body. `is_first` says that it starts the body.
+#[cfg_attr(not(feature = "http"), expect(dead_code))]
+pub fn is_syntax(line: &str, is_first: bool) -> bool {
+    is_comment(line)
+        || first_line_of_request(line).is_some()
+        || word_after_http(line).is_some()
+        || definition_on(line).is_some()
+        || is_first && (is_blank(line) || opens_json(line))
+}

@@ -5,5 +5,5 @@ mod definitions;
 mod lines;
 mod reader;
 
-pub use lines::is_status;
+pub use lines::{is_status, is_syntax, opens_json};
 pub use reader::parse;
