@@ -142,7 +142,6 @@ fn problems_and_gaps_follow_the_buffers_and_nothing_runs() {
     editor.at("codeLens", "a.md", &spec("covers=REQ-1,REQ-2"));
     assert_eq!(editor.problems("é prd.md", PRD), [""; 0]);
     assert_eq!(editor.problems("notes.md", "- REQ-1: a\n- REQ-1: b\n\n```rust criterion\nx\n```\n"), [""; 0]);
-    assert_eq!(editor.problems("specrun.yaml", "\u{feff}strikt: true\r\n"), ["unknown-key 0:1-7"]);
     let mut lines = |body: &str| {
         let problems = editor.problems("c.md", &format!("{SOURCES}{}", fence("http criterion covers=REQ-1", body)));
         problems.iter().map(|problem| problem.split(':').next().unwrap().to_owned()).collect::<Vec<_>>()
@@ -150,6 +149,7 @@ fn problems_and_gaps_follow_the_buffers_and_nothing_runs() {
     assert_eq!(lines("GET /a"), ["http 6"]);
     assert_eq!(lines("GET /a\n\nHTTP 200\n{\n\"[lenght]\": 1}"), ["http 10"]);
     assert_eq!(lines("GET /a\n\nHTTP 200"), [""; 0]);
+    assert_eq!(editor.problems("specrun.yaml", "\u{feff}strikt: true\r\n"), ["unknown-key 0:1-7"]);
     assert!(!project.has("ran"));
 }
 

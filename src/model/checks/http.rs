@@ -140,13 +140,6 @@ impl HttpCheck {
         let with_files = bodies.filter(|body| matches!(body.format, BodyFormat::File | BodyFormat::Multipart));
         with_files.flat_map(|body| body.text.lines().filter_map(file_on))
     }
-
-    /// What it sends and what it captures, without what it only expects.
-    pub fn deeds(&self) -> Vec<String> {
-        let has_capture = |text: &String| text.split("[..").skip(1).any(|rest| !rest.starts_with(']'));
-        let captures = self.exchanges.iter().map(|exchange| exchange.response.to_string()).filter(has_capture);
-        self.requests().map(HttpRequest::to_string).chain(captures).collect()
-    }
 }
 
 fn write_parts(f: &mut fmt::Formatter<'_>, headers: &[HttpHeader], body: Option<&HttpBody>) -> fmt::Result {

@@ -127,7 +127,7 @@ fn deeds(criterion: &Criterion) -> String {
         all.push(json!(typed.collect::<Vec<_>>()));
     }
     if let (Check::Http(block), Some(all)) = (&criterion.check, all.as_array_mut()) {
-        all.push(json!(block.deeds()));
+        all.push(json!(super::http::deeds(block)));
     }
     all.sort_all_objects();
     all.to_string()

@@ -311,6 +311,9 @@ fn an_edit_of_an_http_block_is_classed_both_ways() {
     let setup = |keys: &str, response: &str| format!("```http setup {keys}\n{}\n```\n\n{plain}", get(response));
     check(["", &setup("", "200\n{}")], ["", &setup("", "200")], CHANGED);
     check(["", &setup("", "200")], ["", &setup("follow", "200")], CHANGED);
+    let chain = |json: &str| block("", &get(&format!("200\n{json}"))) + "\n```sh criterion continues\ncheck $id\n```\n";
+    check(["", &chain(r#"{"id": [..id]}"#)], ["", &chain(r#"{"a": 1, "id": [..id]}"#)], TIGHTER);
+    check(["", &chain("{}")], ["", &chain(r#"{"id": [..id]}"#)], "changed loosened");
     let torn_down = |body: &str| format!("```sh teardown\ncheck\n```\n\n{}", block("", body));
     check(["", &torn_down(&get("200"))], ["", &torn_down(&then("200"))], CHANGED);
 }
