@@ -89,7 +89,7 @@ fn build_body(written: &HttpBody, headers: &Headers, variables: &Variables, fold
     let mut body = Body::default();
     let add_file = |body: &mut Body, path: &str, line: usize| {
         push_file(body, &crate::model::text::tidy(&folder.join(escape::plain(path, variables))))
-            .map_err(|fault| fault.at(line))
+            .map_err(|fault| Box::new(fault.at(line)))
     };
     match written.format {
         BodyFormat::Json => body.push(&escape::json(&written.text, variables)),
