@@ -31,6 +31,7 @@ mod help;
 mod html;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "http")]
 mod http_changes;
 mod ids;
 mod imports;
