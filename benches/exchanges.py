@@ -10,6 +10,7 @@ from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 from measure import run
+
 from tools import Command
 
 

@@ -88,7 +88,6 @@ pub fn opens_json(line: &str) -> bool {
 }
 
 /// Whether this line might not be taken for text in an expected body. `is_first` says that it starts the body.
-#[cfg_attr(not(feature = "http"), expect(dead_code))]
 pub fn is_syntax(line: &str, is_first: bool) -> bool {
     is_comment(line)
         || first_line_of_request(line).is_some()
