@@ -3,7 +3,7 @@
 //! Attestations, approvals, pins and the cache all bind to it, so a change to it is a change of the ledger's format.
 
 use crate::model::text::digest;
-use crate::model::{Check, Criterion, IdRef, Role, Spec, StatementRef, Support, Test, id_key};
+use crate::model::{Check, Criterion, IdRef, Role, SetupSteps, Spec, StatementRef, Support, Test, id_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -56,7 +56,11 @@ pub fn name_of_statement(statement: &StatementRef) -> String {
 fn support(support: &Support) -> Value {
     let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
     let language = support.language();
-    json!({"role": support.role.name(), "path": path, "language": language, "keys": support.written, "body": support.body.text})
+    let body = match &support.steps {
+        Some(SetupSteps::Http(block)) => &block.to_string(),
+        None => &support.body.text,
+    };
+    json!({"role": support.role.name(), "path": path, "language": language, "keys": support.written, "body": body})
 }
 
 impl CriterionForm {

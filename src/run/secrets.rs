@@ -1,6 +1,6 @@
 //! Keeps the values of secret variables out of everything that is shown or stored.
 
-use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test, names_credential};
+use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test, login_in, names_credential};
 use crate::sys::Environment;
 use regex::{Captures, NoExpand, Regex};
 use serde_json::Value;
@@ -82,6 +82,9 @@ impl Secrets {
 
     /// Adds the credentials in the headers of a spec's text, which may be an old or an invalid one.
     pub fn add_headers_in(&mut self, text: &str) {
+        for (_, password) in text.lines().filter_map(|line| login_in(line)?.split_once(':')) {
+            self.add_written_header("password", password);
+        }
         for (name, value) in text.lines().filter_map(|line| line.trim().split_once(':')) {
             let is_header = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
                 && (name.contains('-') || ["authorization", "cookie"].iter().any(|own| own.eq_ignore_ascii_case(name)));

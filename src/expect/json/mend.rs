@@ -119,6 +119,9 @@ impl Mender<'_> {
         for (key, found) in found.iter().filter(|(key, _)| !seen.contains(key) && can_be_written(key)) {
             fields.insert(key.clone(), field(key, None, found)?);
         }
+        if fields.is_empty() && !found.is_empty() {
+            return Err(format!("no field of {path} can be written as a pattern"));
+        }
         if !asks_for_object(&fields) {
             fields.insert(Operator::Type.key().to_owned(), "object".into());
         }

@@ -1,11 +1,14 @@
 //! An `http` block: requests, each with the response that it must get.
 
 use crate::model::Keys;
+use crate::model::text::digest;
 use std::fmt;
 use std::time::Duration;
 
 /// In place of an expected header's value: the response must not have that header.
 pub const ABSENT_HEADER: &str = "[absent]";
+
+const SEAL: &str = "sha256-";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HttpCheck {
@@ -142,6 +145,17 @@ impl HttpCheck {
     }
 }
 
+/// A credential as records hold it. An edit still shows, and reading it back changes nothing.
+fn sealed(credential: &str) -> String {
+    let is_open = credential.is_empty() || credential.contains("${") || credential.starts_with(SEAL);
+    if is_open { credential.to_owned() } else { format!("{SEAL}{}", &digest(credential)[..16]) }
+}
+
+/// The `ada:secret` of a target that is a whole URL.
+pub fn login_in(target: &str) -> Option<&str> {
+    Some(target.split_once("://")?.1.split(['/', '?', ' ']).next()?.rsplit_once('@')?.0)
+}
+
 fn write_parts(f: &mut fmt::Formatter<'_>, headers: &[HttpHeader], body: Option<&HttpBody>) -> fmt::Result {
     headers.iter().try_for_each(|header| write!(f, "\n{}: {}", header.name.to_ascii_lowercase(), header.value))?;
     body.map_or(Ok(()), |body| write!(f, "\n\n{}", body.text))
@@ -151,8 +165,14 @@ fn write_parts(f: &mut fmt::Formatter<'_>, headers: &[HttpHeader], body: Option<
 
 impl fmt::Display for HttpRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.method, self.target)?;
-        write_parts(f, &self.headers, self.body.as_ref())
+        let login = login_in(&self.target).unwrap_or_default();
+        let target = self.target.replacen(&format!("//{login}@"), &format!("//{}@", sealed(login)), 1);
+        write!(f, "{} {target}", self.method)?;
+        let mut headers = self.headers.clone();
+        for header in headers.iter_mut().filter(|header| names_credential(&header.name)) {
+            header.value = sealed(&header.value);
+        }
+        write_parts(f, &headers, self.body.as_ref())
     }
 }
 

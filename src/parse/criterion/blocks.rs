@@ -67,7 +67,9 @@ impl Document<'_> {
         for (index, raw, reading) in self.fences() {
             if !raw.is_closed {
                 let closing = raw.mark.to_string().repeat(raw.length);
-                let hint = format!("end it with a line that holds only {closing}, indented as its opening is");
+                let hint = format!(
+                    "end it with a line that holds only {closing}, indented as its opening is and with no tab after it"
+                );
                 problems
                     .push(Diagnostic::error(Code::UnclosedFence, raw.line, "this fence is never closed").hint(hint));
                 continue;

@@ -26,6 +26,7 @@ impl Sanitizer {
         for (name, value) in Environment::inherited().iter() {
             sanitizer.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
+        sanitizer.0.add_stated(&report.tests);
         for spec in specs {
             CriterionOptions::read(&spec.settings.defaults)
                 .env

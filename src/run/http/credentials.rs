@@ -22,15 +22,19 @@ pub fn learn_headers(headers: &Headers, secrets: &mut Secrets) {
     }
 }
 
-/// Learns the fields of JSON, a form or a query that have a name such as `password` or `access_token`.
+/// Learns the fields of JSON, a form, a query or a multipart body that have a name such as `user[password]`.
 fn learn_fields(text: &str, secrets: &mut Secrets) {
-    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u:"([\w-]+)"\s*:\s*)"((?:[^"\\]|\\.)*)"|(?-u:([\w-]+))=([^&\s"'<>;]+)"#)
-            .expect("a valid expression")
-    });
+    const FORMS: [&str; 4] = [
+        r#"(?-u:"([\w-]+)"\s*:\s*(?:\{\s*"\w+"\s*:\s*)?)"((?:[^"\\]|\\.)*)""#,
+        r#"(?-u:"([\w-]+)"\s*:\s*(\d+))"#,
+        r#"(?-u:name="[\w.\[\]-]*?([\w-]+)\]?"\r\n)(?:[^\r\n]+\r\n)*\r\n([^\r\n]+)"#,
+        r#"(?-u:([\w-]+)(?:\]|%5[dD])?)=([^&\s"'<>;]+)"#,
+    ];
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(&FORMS.join("|")).expect("a valid expression"));
     let fields = FIELD.captures_iter(text).map(|found| found.extract().1);
     for [_, value] in fields.filter(|[name, _]| names_credential(name)).take(MOST_FIELDS) {
         secrets.add_credential(value);
+        url::form_urlencoded::parse(value.as_bytes()).for_each(|(decoded, _)| secrets.add_credential(&decoded));
     }
 }
 
@@ -38,7 +42,7 @@ pub fn learn_request(request: &Request, secrets: &mut Secrets) {
     learn_headers(&request.headers, secrets);
     let texts = request.url.query().map(str::to_owned).into_iter().chain(request.body.iter().map(|body| body.text()));
     // The search is not worth compiling for a text with no such name.
-    for text in texts.filter(|text| text.split(['"', '=']).any(names_credential)) {
+    for text in texts.filter(|text| text.split(['"', '=', ']', '%']).any(names_credential)) {
         learn_fields(&text, secrets);
     }
 }

@@ -5,11 +5,14 @@ use crate::kit::{Project, check, fence, sh_with};
 
 const LOGIN: &str = "POST /login\nHTTP 200\n{\"pass\": \"[..pass]\"}\n\n";
 const ECHO: &str = "GET /?q=${pass}\nAuthorization: Bearer ${pass}\nHTTP 200\n";
+const MULTIPART: &str = "Content-Type: multipart/form-data; boundary=B\n\n\
+    --B\nContent-Disposition: form-data; name=\"password\"\n\n${pass}\n--B--";
 
 #[test]
 fn no_report_record_or_artifact_holds_one() {
     let server = Server::new();
     let long = fence("sh setup", "export pass=t-01234$(printf 56789%0400d 0)");
+    let exported = fence("sh setup", "export pass=t-01234$(printf 56789)");
     let leak = "echo $pass | tee \"$SPECRUN_ARTIFACTS/a.txt\"\nfalse";
     for spec in [
         server.http(&format!("{LOGIN}{ECHO}{{\"method\": \"PUT\"}}")),
@@ -19,12 +22,18 @@ fn no_report_record_or_artifact_holds_one() {
         server.block("setup shared", LOGIN) + &server.http("GET /\nHTTP 500") + &server.http(ECHO),
         server.http(LOGIN) + &sh_with("continues", leak) + &server.block("criterion continues", ECHO),
         server.http(&format!("GET /\nX-Api-Key: {TOKEN}\nHTTP 500")),
+        server.http(&format!("@key = {TOKEN}\nGET /\nAuthorization: Bearer {{{{key}}}}\nHTTP 500")),
+        server.http(&format!("GET {}/\nHTTP 500", server.url.replace("//", &format!("//ada:{TOKEN}@")))),
+        server.block("setup", &format!("GET /\nX-Api-Key: {TOKEN}\nHTTP 200")) + &server.http("GET /\nHTTP 500"),
+        exported.clone() + &server.http("POST /\n\nuser[password]=${pass}\n\nHTTP 200\n{\"body\": \"\"}"),
+        exported + &server.http(&format!("POST /\n{MULTIPART}\n\nHTTP 200\n{{\"body\": \"\"}}")),
         long + &server.http(&format!("{ECHO}{{\"headers\": {{\"authorization\": \"x\"}}}}")),
     ] {
         let project = Project::with(&spec);
         let formats = ["human", "json", "junit", "markdown", "html"];
         let mut texts = formats.map(|format| project.run(&["a.md", "--format", format]).exits(1).text).to_vec();
         project.run(&["a.md", "--record"]).exits(1);
+        project.run(&["goal", "set", "a.md"]);
         project.run(&["a.md", "--update"]);
         texts.extend(Some(project.read("a.md")).filter(|_| !spec.contains(TOKEN)));
         let kept = ignore::WalkBuilder::new(project.root.join(".specrun")).standard_filters(false).build();

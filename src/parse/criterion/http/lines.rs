@@ -65,6 +65,12 @@ pub fn status_on(line: &str) -> Option<&str> {
         .filter(|word| is_status(word) || variable_at(word).is_some_and(|name| name.len() + 3 == word.len()))
 }
 
+/// Whether the status on this line is followed by no more than words such as `Not Found`, and a comment.
+pub fn has_only_a_reason(line: &str) -> bool {
+    let is_word = |word: &str| word.chars().all(|c| c.is_alphabetic() || "-'()".contains(c));
+    line.split_whitespace().skip(2).take_while(|word| !is_comment(word)).all(is_word)
+}
+
 pub fn header_on(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.trim_start().split_once(':')?;
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!$%&'*+-.^_`|~".contains(&byte);

@@ -3,8 +3,8 @@
 use super::bodies;
 use super::definitions::Definitions;
 use super::lines::{
-    definition_on, first_line_of_request, header_on, is_blank, is_comment, opens_json, problem, request_on, status_on,
-    without_version, word_after_http,
+    definition_on, first_line_of_request, has_only_a_reason, header_on, is_blank, is_comment, opens_json, problem,
+    request_on, status_on, without_version, word_after_http,
 };
 use crate::model::{Diagnostic, ExpectedResponse, HttpExchange, HttpHeader, HttpRequest};
 use crate::parse::values::{Read, keep};
@@ -79,6 +79,14 @@ impl<'a> Reader<'a> {
         }
         let method = method.to_ascii_uppercase();
         let is_remark = |text: &str| method == "GET" && text.lines().all(|line| is_blank(line) || is_comment(line));
+        let is_astray = |(text, _): &&(String, usize)| {
+            let has_type = headers.iter().any(|header| header.name.eq_ignore_ascii_case("content-type"));
+            ["GET", "HEAD", "DELETE"].contains(&&*method) && !has_type && header_on(text).is_some()
+        };
+        if let Some((_, line)) = body.as_ref().filter(is_astray).filter(|(text, _)| !is_remark(text)) {
+            let hint = "remove the blank line above it, or state a `Content-Type` to send it as a body";
+            return Err(problem(*line, "this header would be sent as a body", hint));
+        }
         let body = match body.filter(|(text, _)| !is_remark(text)) {
             Some((text, line)) => Some(bodies::of_request(self.definitions.in_body(&text, line)?, line, &headers)?),
             None => None,
@@ -88,6 +96,10 @@ impl<'a> Reader<'a> {
 
     fn response(&mut self) -> Read<ExpectedResponse> {
         let (line, status) = (self.line(), self.peek().and_then(status_on).unwrap_or_default());
+        if !self.peek().is_none_or(has_only_a_reason) {
+            let hint = "put headers and the body on lines of their own; for several codes, write `HTTP 4xx`";
+            return Err(problem(line, "what follows the status on this line would not be checked", hint));
+        }
         let status = if status.starts_with('$') { status.to_owned() } else { status.to_ascii_lowercase() };
         self.at += 1;
         let headers = self.headers()?;
