@@ -1,6 +1,6 @@
 //! What became of a test.
 
-use super::{Artifact, Doubt, Fault, Status, SuiteTest};
+use super::{Artifact, Doubt, Fault, Status, StepOutcome, SuiteTest};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,6 +15,8 @@ pub struct Outcome {
     pub doubts: Vec<Doubt>,
     /// The tests of the project's own suites that it stands on.
     pub tests: Vec<SuiteTest>,
+    /// The steps of its journeys, in order.
+    pub steps: Vec<StepOutcome>,
     pub artifacts: Vec<Artifact>,
     /// Which files were not kept as artifacts, and why.
     pub artifact_notes: Vec<String>,

@@ -2,7 +2,7 @@
 
 use crate::model::{
     Change, Completion, Diagnostic, Doubt, Fault, Fix, Gap, Gate, GoalView, IdEntry, LogLine, Outcome, Proof,
-    Provenance, Report, StatementEntry, SuiteTest, Summary, Tally, Test, Waiver,
+    Provenance, Report, StatementEntry, StepOutcome, SuiteTest, Summary, Tally, Test, Waiver,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -76,6 +76,8 @@ struct OutcomeJson<'a> {
     doubts: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tests: Vec<SuiteTestJson<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -194,6 +196,7 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
             faults: outcome.faults.iter().map(fault).collect(),
             doubts: outcome.doubts.iter().map(doubt).collect(),
             tests: outcome.tests.iter().map(suite_test).collect(),
+            steps: outcome.steps.iter().map(step).collect(),
             kept: outcome.kept.as_ref().map(|folder| folder.display().to_string()),
             artifacts: super::artifacts::json(test, outcome),
             artifact_notes: &outcome.artifact_notes,
@@ -212,6 +215,11 @@ fn criterion<'a>(test: &'a Test, outcome: Option<&'a Outcome>, proof: Option<&Pr
 fn suite_test(test: &SuiteTest) -> SuiteTestJson<'_> {
     let SuiteTest { suite, status, file, line, .. } = test;
     SuiteTestJson { name: test.name(), status: status.name(), suite, file: file.as_deref(), line: *line }
+}
+
+fn step(StepOutcome { line, text, status, duration, artifacts }: &StepOutcome) -> Value {
+    let duration = duration.as_millis() as u64;
+    json!({"line": line, "text": text, "status": status.name(), "duration_ms": duration, "artifacts": artifacts})
 }
 
 fn fault(fault: &Fault) -> Value {

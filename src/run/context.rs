@@ -10,7 +10,7 @@ use super::shell::{Launcher, News, ShellContext};
 use super::step::{Step, cannot};
 use crate::expect::Variables;
 use crate::model::text::{quote, substitute, tidy};
-use crate::model::{Doubt, Fault, Figure, Role, Spec, Support, Test};
+use crate::model::{Doubt, Fault, Figure, Role, Spec, StepOutcome, Support, Test};
 use crate::sys::Port;
 use crate::sys::files::{self, Scratch};
 use std::ffi::OsStr;
@@ -170,6 +170,12 @@ impl AttemptContext {
     #[allow(dead_code, reason = "for kinds of check that make files themselves")]
     pub fn add_artifact(&self, name: &str, content: impl Into<Vec<u8>>) {
         self.artifacts.add(name, content.into());
+    }
+
+    /// Adds a step to the result, with the files that it left. The step is given the names under which they are kept.
+    #[allow(dead_code, reason = "for kinds of check that have steps")]
+    pub fn add_step(&self, step: StepOutcome, files: Vec<(String, Vec<u8>)>) {
+        self.artifacts.add_step(step, files);
     }
 
     pub fn fill(&self, text: &str) -> String {

@@ -245,8 +245,8 @@ impl Runner {
                 .filter(|(test, outcome)| has_used(test) && !matches!(outcome.status, Status::Skipped | Status::Manual))
             {
                 let faults = outcome.faults.drain(..).chain([late.fault.clone()]).collect();
-                let Outcome { duration, kept, tests, artifacts, artifact_notes, .. } = std::mem::take(outcome);
-                *outcome = Outcome { duration, kept, tests, artifacts, artifact_notes, ..Outcome::of(faults) };
+                let Outcome { duration, kept, tests, steps, artifacts, artifact_notes, .. } = std::mem::take(outcome);
+                *outcome = Outcome { duration, kept, tests, steps, artifacts, artifact_notes, ..Outcome::of(faults) };
             }
         }
         self.resources.launcher.close();

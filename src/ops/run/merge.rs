@@ -3,7 +3,7 @@
 use crate::model::{
     Artifact, Bases, Catalog, Code, Criterion, CriterionOptions, Definition, Diagnostic, DiffLine, Doubt, DoubtCode,
     Error, Excerpt, Fault, Fence, IdEntry, IdRef, Kind, Level, Outcome, Partition, Report, Result, Severity, Side,
-    Spec, Standing, Statement, StatementEntry, Status, Test, Waiver,
+    Spec, Standing, Statement, StatementEntry, Status, StepOutcome, StepStatus, Test, Waiver,
 };
 use crate::project::Workspace;
 use serde_json::Value;
@@ -224,6 +224,20 @@ fn artifacts(json: &Value, root: &Path) -> Vec<Artifact> {
     list(&json["artifacts"]).iter().filter_map(artifact).collect()
 }
 
+fn duration(json: &Value) -> Duration {
+    Duration::from_millis(json["duration_ms"].as_u64().unwrap_or(0).min(u32::MAX.into()))
+}
+
+fn step(json: &Value) -> StepOutcome {
+    StepOutcome {
+        line: number(&json["line"]),
+        text: text(&json["text"]),
+        status: StepStatus::named(&text(&json["status"])).unwrap_or_default(),
+        duration: duration(json),
+        artifacts: list(&json["artifacts"]).iter().map(text).collect(),
+    }
+}
+
 fn outcome(json: &Value) -> Outcome {
     // A status that is not known is an error, never a pass.
     let status = Status::ALL.into_iter().find(|status| json["status"] == status.name()).unwrap_or_default();
@@ -260,9 +274,10 @@ fn outcome(json: &Value) -> Outcome {
     };
     Outcome {
         tests: list(&json["tests"]).iter().map(suite_test).collect(),
+        steps: list(&json["steps"]).iter().map(step).collect(),
         doubts: list(&json["doubts"]).iter().filter_map(doubt).collect(),
         faults: list(&json["faults"]).iter().map(fault).collect(),
-        duration: Duration::from_millis(json["duration_ms"].as_u64().unwrap_or(0).min(u32::MAX.into())),
+        duration: duration(json),
         artifact_notes: list(&json["artifact_notes"]).iter().map(text).collect(),
         not_run: json["not_run"] == true,
         retries: u64::from(json["flaky"] == true),

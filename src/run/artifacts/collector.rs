@@ -2,11 +2,12 @@
 
 use super::inbox::{Inbox, Inboxes};
 use super::written::{Place, Watch};
-use crate::model::SuiteTest;
 use crate::model::text::tidy;
+use crate::model::{StepOutcome, SuiteTest};
 use crate::run::once::locked;
 use crate::sys::files::relative;
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -26,11 +27,25 @@ pub struct Collector {
     /// What the inbox held when the last link of a chain ended.
     handed_over: Option<Watch>,
     added: Mutex<Vec<(String, Source)>>,
+    /// Each with the places of its files in `added`.
+    steps: Mutex<Vec<(StepOutcome, Range<usize>)>>,
 }
 
 impl Collector {
     pub fn add(&self, name: &str, bytes: Vec<u8>) {
         locked(&self.added).push((name.to_owned(), Source::Bytes(bytes)));
+    }
+
+    pub fn add_step(&self, step: StepOutcome, files: Vec<(String, Vec<u8>)>) {
+        let mut added = locked(&self.added);
+        let first = added.len();
+        added.extend(files.into_iter().map(|(name, bytes)| (name, Source::Bytes(bytes))));
+        locked(&self.steps).push((step, first..added.len()));
+    }
+
+    /// Each step, with the places of its files in what `finish` gives.
+    pub(super) fn take_steps(&self) -> Vec<(StepOutcome, Range<usize>)> {
+        std::mem::take(&mut locked(&self.steps))
     }
 
     /// From now on, what is written to a match of `glob` is an artifact. A relative glob starts at the first of
@@ -60,7 +75,8 @@ impl Collector {
                 self.handed_over = Some(Watch::start(all));
             }
         }
-        Self { watches: std::mem::take(&mut self.watches), added: Mutex::new(added), ..Self::default() }
+        let steps = Mutex::new(self.take_steps());
+        Self { watches: std::mem::take(&mut self.watches), added: Mutex::new(added), steps, ..Self::default() }
     }
 
     /// Gives each artifact with its name, the most wanted first, and the inbox, which must last until they are read.

@@ -33,7 +33,15 @@ impl Keeper {
 
     /// What cannot be kept is a note, and changes no status.
     pub fn keep(&self, collector: Collector, test: &Test, secrets: &Secrets, options: &Options, outcome: &mut Outcome) {
+        let places: Vec<_>;
+        (outcome.steps, places) = collector.take_steps().into_iter().unzip();
         let (found, _inbox) = collector.finish(&self.inboxes, &test.root, &outcome.tests);
+        if found.is_empty() && outcome.steps.is_empty() {
+            return;
+        }
+        let mut secrets = secrets.clone();
+        secrets.add_all(&options.environment);
+        outcome.steps.iter_mut().for_each(|step| secrets.mask(&mut step.text));
         // A trial of `prove` says nothing of the product, and a run that was stopped has no result.
         if found.is_empty() || options.stand_ins.is_some() || options.cancel.is_set() {
             return;
@@ -42,14 +50,18 @@ impl Keeper {
             Ok(opened) => opened,
             Err(cause) => return outcome.artifact_notes.push(format!("no artifact was kept: {cause}")),
         };
-        let (mut secrets, left_out) = (secrets.clone(), found.len().saturating_sub(MOST_FILES));
-        secrets.add_all(&options.environment);
-        for (mut name, source) in found.into_iter().take(MOST_FILES) {
+        let left_out = found.len().saturating_sub(MOST_FILES);
+        for (place, (mut name, source)) in found.into_iter().take(MOST_FILES).enumerate() {
             secrets.mask(&mut name);
             let is_taken = |name: &String| outcome.artifacts.iter().any(|kept| kept.name == *name);
             let name = (1..).map(|number| numbered(&name, number)).find(|name| !is_taken(name)).unwrap_or_default();
             match content(source).and_then(|bytes| run.keep(&folder, &name, &masked(bytes, &secrets))) {
-                Ok(artifact) => outcome.artifacts.push(artifact),
+                Ok(artifact) => {
+                    if let Some(step) = places.iter().position(|own| own.contains(&place)) {
+                        outcome.steps[step].artifacts.push(artifact.name.clone());
+                    }
+                    outcome.artifacts.push(artifact);
+                }
                 Err(cause) => outcome.artifact_notes.push(format!("`{name}` was not kept: {}", reason(&cause))),
             }
         }

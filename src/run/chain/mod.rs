@@ -186,8 +186,11 @@ impl<'a> ChainRun<'a> {
         if owed.is_empty()
             && let Some(next) = (place..self.entries.len()).find(|later| self.is_waiting(*later))
         {
-            let Outcome { kept, artifacts, artifact_notes, duration, .. } = failure;
-            self.deliver(next, Outcome { kept, artifacts, artifact_notes, duration, ..Outcome::of(faults.clone()) });
+            let Outcome { kept, steps, artifacts, artifact_notes, duration, .. } = failure;
+            self.deliver(
+                next,
+                Outcome { kept, steps, artifacts, artifact_notes, duration, ..Outcome::of(faults.clone()) },
+            );
             faults.retain(|fault| matches!(fault.cause, Cause::NotReached | Cause::Interrupted));
         } else {
             self.deliver(place, failure);
