@@ -4,6 +4,7 @@ named_enum! {
     pub enum Code {
         AbsentInSandbox = "absent-in-sandbox": "A fixture or `copy` makes this `absent` check look in a nearly empty folder. Write `sandbox: true` or `sandbox: false` to say where it should look.",
         AmbiguousId = "ambiguous-id": "Several sources define this id. Name the file too, as in `prd.md::FR-1`.",
+        Browser = "browser": "A `browser` block cannot be read as a journey. Write one step on each line, such as `click button \"Save\"`, and `see` something that a blank page lacks.",
         CannotFail = "cannot-fail": "The criterion passes whatever your program does, so it closes no gap. Make it call the program and check the result.",
         Cases = "cases": "The rows of `cases` cannot be read. Give a list of mappings, or put a table just before a block with `cases=table`.",
         DeliversNothing = "delivers-nothing": "`delivers` is an empty list, so the spec is responsible for no ids. List some ids, or remove the setting.",

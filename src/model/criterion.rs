@@ -1,7 +1,8 @@
 //! An acceptance criterion as its author wrote it.
 
 use super::{
-    Check, CoverShift, DoubtCode, HttpCheck, IdRef, Keys, Link, Role, SetupSteps, StatementRef, Support, TerminalSize,
+    BrowserCheck, Check, CoverShift, DoubtCode, HttpCheck, IdRef, Keys, Link, Role, SetupSteps, StatementRef, Support,
+    TerminalSize,
 };
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -220,10 +221,20 @@ impl Criterion {
 
     /// Its own `http` block, and those of its setups.
     pub fn http_blocks(&self) -> impl Iterator<Item = &HttpCheck> {
-        let of_setups = self.supports.iter().filter_map(|support| support.steps.as_ref()).map(|steps| match steps {
-            SetupSteps::Http(block) => block,
+        let of_setups = self.supports.iter().filter_map(|support| match support.steps.as_ref()? {
+            SetupSteps::Http(block) => Some(block),
+            SetupSteps::Browser(_) => None,
         });
         of_setups.chain(if let Check::Http(block) = &self.check { Some(block) } else { None })
+    }
+
+    /// Its own `browser` block, and those of its setups.
+    pub fn browser_blocks(&self) -> impl Iterator<Item = &BrowserCheck> {
+        let of_setups = self.supports.iter().filter_map(|support| match support.steps.as_ref()? {
+            SetupSteps::Browser(block) => Some(block),
+            SetupSteps::Http(_) => None,
+        });
+        of_setups.chain(if let Check::Browser(block) = &self.check { Some(block) } else { None })
     }
 
     pub fn is_sandboxed(&self) -> bool {

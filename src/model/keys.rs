@@ -89,6 +89,7 @@ const ALLOWANCES: Choices = &[
     &["missing-folder"],
     &["old-report"],
     &["skipped"],
+    &["page-errors"],
 ];
 const RUN: &[&str] = &["run"];
 const TRANSCRIPT: &[&str] = &["transcript"];
@@ -96,13 +97,17 @@ const COMMANDS: &[&str] = &["transcript", "run"];
 const HTTP: &[&str] = &["http"];
 
 #[rustfmt::skip]
-const URL: Key = of(HTTP, "url", Shape::Text, "The URL at which relative targets start. The default is the port of the only service, on 127.0.0.1.");
+const URL: Key = of(&["http", "browser"], "url", Shape::Text, "The URL at which relative targets start. The default is the port of the only service, on 127.0.0.1.");
 #[rustfmt::skip]
 const CA_FILE: Key = of(HTTP, "ca-file", Shape::Text, "A PEM file with the certificate authorities to trust for HTTPS, instead of the public ones.");
 #[rustfmt::skip]
 const FOLLOW: Key = of(HTTP, "follow", Shape::Flag, "Follows redirects, and checks the last response.");
 #[rustfmt::skip]
 const EVENTUALLY: Key = of(HTTP, "eventually", Shape::Duration, "Repeats the last request for up to this long, until its response matches.");
+#[rustfmt::skip]
+const WAIT: Key = of(&["browser"], "wait", Shape::Duration, "How long each step of a journey waits for the page. The default is 5s.");
+#[rustfmt::skip]
+const ROUTE: Key = key("route", Shape::Verbatim, "The route of the page on which the journey starts, such as `/cart`. A `browser` block opens it first.");
 
 #[rustfmt::skip]
 pub const CRITERION: &[Key] = &[
@@ -112,7 +117,7 @@ pub const CRITERION: &[Key] = &[
     key("level", Shape::Choice(LEVELS), "How much the criterion matters to the gate. A `must` or a `pitfall` has to pass."),
     key("layer", Shape::Choice(LAYERS), "The aspect of quality that the criterion checks: L1 correctness, L2 robustness, L3 UI or L4 interaction."),
     key("journey", Shape::Choice(JOURNEYS), "Marks the criterion as an end-to-end journey of this kind. `policy.journeys` counts them."),
-    key("route", Shape::Verbatim, "The route of the page on which the journey starts, such as `/cart`."),
+    ROUTE,
     key("weight", Shape::Number, "The criterion's weight in the score of its layer. It replaces the weight of its level."),
     key("tags", Shape::Words, "Labels by which `--tag` can select the criterion."),
     key("meta", Shape::Json, "Any data for other tools. `export` writes it as extra fields, and it never changes a result."),
@@ -138,7 +143,7 @@ pub const CRITERION: &[Key] = &[
     of(COMMANDS, "skip-status", Shape::Count(255), "Skips the criterion if a command ends with this code, where that code is not expected."),
     key("pipefail", Shape::Flag, "Set this to false to let only the last command of a pipeline decide whether the pipeline fails."),
     key("allow-empty", Shape::Flag, "Lets the criterion pass even if a test runner that it calls passed no tests."),
-    key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion. With `skipped`, a `tests` check needs only one of its tests to pass, and none to fail."),
+    key("allow", Shape::Choices(ALLOWANCES), "The codes of the doubts that are not raised for this criterion. With `skipped`, a `tests` check needs only one of its tests to pass, and none to fail. With `page-errors`, a journey passes despite an uncaught exception or a 5xx page."),
     key("run", Shape::Verbatim, "Runs a shell command. Passes if the exit code and the output are as expected."),
     of(&["run", "transcript"], "tty", Shape::Terminal, "Gives the commands a terminal, and compares their output as its screen shows it. The size is 80x24 unless you give one, such as 100x30."),
     of(RUN, "exit", Shape::Count(255), "The exit code that the command must return. The default is 0."),
@@ -173,6 +178,7 @@ pub const CRITERION: &[Key] = &[
     CA_FILE,
     FOLLOW,
     EVENTUALLY,
+    WAIT,
     key("judge", Shape::Choice(JUDGES), "Asks a person or an agent to decide. Passes once `specrun attest` has recorded a pass that is not stale."),
     of(&["judge"], "steps", Shape::Texts, "The steps that the judge should follow."),
     of(&["judge"], "expect", Shape::Texts, "What the judge must observe for the criterion to pass."),
@@ -198,6 +204,12 @@ pub const FIXTURE: &[Key] = &[
 /// Teardowns take these too.
 pub const SETUP: &[Key] = &[SHARED, SETUP_TIMEOUT];
 pub const HTTP_SETUP: &[Key] = &[SHARED, SETUP_TIMEOUT, URL, CA_FILE, FOLLOW, EVENTUALLY];
+pub const BROWSER_SETUP: &[Key] = &[SHARED, SETUP_TIMEOUT, URL, ROUTE, WAIT, ALLOW_PAGE_ERRORS];
+const ALLOW_PAGE_ERRORS: Key = key(
+    "allow",
+    Shape::Choices(&[&["page-errors"]]),
+    "With `page-errors`, the setup goes on despite an uncaught exception or a 5xx page.",
+);
 const SETUP_TIMEOUT: Key = key("timeout", Shape::Duration, "The time limit of a teardown or of a shared setup.");
 
 #[rustfmt::skip]

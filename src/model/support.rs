@@ -1,6 +1,6 @@
 //! The blocks that prepare for a criterion, or clean up after it.
 
-use super::{HttpCheck, Interpreter, Keys, Script};
+use super::{BrowserCheck, HttpCheck, Interpreter, Keys, Script};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +34,7 @@ pub struct Support {
 #[derive(Clone, Debug)]
 pub enum SetupSteps {
     Http(HttpCheck),
+    Browser(BrowserCheck),
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +92,7 @@ impl Support {
     pub fn language(&self) -> Option<&str> {
         match &self.steps {
             Some(SetupSteps::Http(_)) => Some("http"),
+            Some(SetupSteps::Browser(_)) => Some("browser"),
             None => self.interpreter.as_ref().map(|interpreter| interpreter.language.as_str()),
         }
     }

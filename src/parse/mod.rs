@@ -17,7 +17,7 @@ mod yaml;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use criterion::{http, transcript};
+pub use criterion::{browser, http, transcript};
 pub use document::{console_blocks, is_named_spec, markdown_start, skeleton, spec};
 pub use edit::{completion, rewrite, scaffold, tick};
 pub use ids::{

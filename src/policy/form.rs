@@ -3,7 +3,9 @@
 //! Attestations, approvals, pins and the cache all bind to it, so a change to it is a change of the ledger's format.
 
 use crate::model::text::digest;
-use crate::model::{Check, Criterion, IdRef, Role, SetupSteps, Spec, StatementRef, Support, Test, id_key};
+use crate::model::{
+    BrowserOptions, Check, Criterion, IdRef, Role, SetupSteps, Spec, StatementRef, Support, Test, id_key,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -58,6 +60,7 @@ fn support(support: &Support) -> Value {
     let language = support.language();
     let body = match &support.steps {
         Some(SetupSteps::Http(block)) => &block.to_string(),
+        Some(SetupSteps::Browser(block)) => &block.to_string(),
         None => &support.body.text,
     };
     json!({"role": support.role.name(), "path": path, "language": language, "keys": support.written, "body": body})
@@ -104,6 +107,7 @@ impl CriterionForm {
                 form.keys.insert("run".to_owned(), source.script.text.clone().into());
             }
             Check::Http(block) => drop(form.keys.insert("http".to_owned(), block.to_string().into())),
+            Check::Browser(block) => drop(form.keys.insert("browser".to_owned(), block.to_string().into())),
             _ => {}
         }
         form
@@ -117,6 +121,7 @@ fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
         "layer" => value == "L1" && !criterion.written.has("journey"),
         "exit" | "retries" => value == 0,
         "timeout" => value == 120_000,
+        "wait" => value == BrowserOptions::DEFAULT_WAIT.as_millis() as u64,
         "stream" => value == "both",
         "pipefail" => value == true,
         "sandbox" => false,

@@ -146,7 +146,7 @@ impl HttpCheck {
 }
 
 /// A credential as records hold it. An edit still shows, and reading it back changes nothing.
-fn sealed(credential: &str) -> String {
+pub(super) fn sealed(credential: &str) -> String {
     let is_open = credential.is_empty() || credential.contains("${") || credential.starts_with(SEAL);
     if is_open { credential.to_owned() } else { format!("{SEAL}{}", &digest(credential)[..16]) }
 }
@@ -154,6 +154,11 @@ fn sealed(credential: &str) -> String {
 /// The `ada:secret` of a target that is a whole URL.
 pub fn login_in(target: &str) -> Option<&str> {
     Some(target.split_once("://")?.1.split(['/', '?', ' ']).next()?.rsplit_once('@')?.0)
+}
+
+pub(super) fn with_sealed_login(target: &str) -> String {
+    let login = login_in(target).unwrap_or_default();
+    target.replacen(&format!("//{login}@"), &format!("//{}@", sealed(login)), 1)
 }
 
 fn write_parts(f: &mut fmt::Formatter<'_>, headers: &[HttpHeader], body: Option<&HttpBody>) -> fmt::Result {
@@ -165,9 +170,7 @@ fn write_parts(f: &mut fmt::Formatter<'_>, headers: &[HttpHeader], body: Option<
 
 impl fmt::Display for HttpRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let login = login_in(&self.target).unwrap_or_default();
-        let target = self.target.replacen(&format!("//{login}@"), &format!("//{}@", sealed(login)), 1);
-        write!(f, "{} {target}", self.method)?;
+        write!(f, "{} {}", self.method, with_sealed_login(&self.target))?;
         let mut headers = self.headers.clone();
         for header in headers.iter_mut().filter(|header| names_credential(&header.name)) {
             header.value = sealed(&header.value);

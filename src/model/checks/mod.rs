@@ -1,5 +1,6 @@
 //! The kinds of check. Each has a file here, in `policy/checks` and in `run/checks`.
 
+mod browser;
 mod builtin;
 mod file;
 mod grep;
@@ -10,7 +11,7 @@ mod scan;
 mod tests;
 mod transcript;
 
-pub use {builtin::*, file::*, grep::*, http::*, judge::*, run::*, scan::*, tests::*, transcript::*};
+pub use {browser::*, builtin::*, file::*, grep::*, http::*, judge::*, run::*, scan::*, tests::*, transcript::*};
 
 use super::{Interpreter, Script};
 
@@ -40,6 +41,7 @@ pub enum Check {
     Grep(GrepCheck),
     Tests(TestsCheck),
     Http(HttpCheck),
+    Browser(BrowserCheck),
     Judge(JudgeCheck),
     Builtin(BuiltinCheck),
 }
@@ -54,6 +56,7 @@ impl Check {
             Self::Grep(_) => "grep",
             Self::Tests(_) => "tests",
             Self::Http(_) => "http",
+            Self::Browser(_) => "browser",
             Self::Judge(_) => "judge",
             Self::Builtin(check) => check.builtin.name(),
         }
@@ -64,7 +67,7 @@ impl Check {
         match self {
             Self::Run(RunCheck { script, .. }) | Self::Scan(ScanCheck { script, .. }) => vec![script],
             Self::Transcript(steps) => steps.iter().map(|step| &step.command).collect(),
-            Self::Program(..) | Self::Tests(_) | Self::Http(_) => vec![],
+            Self::Program(..) | Self::Tests(_) | Self::Http(_) | Self::Browser(_) => vec![],
             Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }
@@ -75,7 +78,7 @@ impl Check {
             Self::Run(check) | Self::Program(_, check) => {
                 check.outputs.iter().filter_map(|each| each.golden.as_deref()).collect()
             }
-            Self::Transcript(_) | Self::Scan(_) | Self::Tests(_) | Self::Http(_) => vec![],
+            Self::Transcript(_) | Self::Scan(_) | Self::Tests(_) | Self::Http(_) | Self::Browser(_) => vec![],
             Self::Missing | Self::File(_) | Self::Grep(_) | Self::Judge(_) | Self::Builtin(_) => vec![],
         }
     }

@@ -1,6 +1,7 @@
 //! Fences to criteria and their supports.
 
 pub mod blocks;
+pub mod browser;
 mod cases;
 mod chains;
 pub mod http;

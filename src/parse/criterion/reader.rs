@@ -6,9 +6,9 @@ use super::selectors;
 use super::transcript;
 use crate::model::keys::{self, CRITERION, Key, Shape};
 use crate::model::{
-    Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence, FileCheck, GrepCheck, HttpCheck,
-    HttpExchange, HttpOptions, Interpreter, JudgeCheck, RunCheck, ScanCheck, Script, Settings, TestsCheck,
-    TranscriptStep,
+    BrowserCheck, BrowserOptions, BrowserStep, Check, CheckKey, Code, Criterion, CriterionOptions, Diagnostic, Fence,
+    FileCheck, GrepCheck, HttpCheck, HttpExchange, HttpOptions, Interpreter, JudgeCheck, RunCheck, ScanCheck, Script,
+    Settings, TestsCheck, TranscriptStep,
 };
 use crate::parse::markdown::info::Info;
 use crate::parse::markdown::language::BodyKind;
@@ -25,6 +25,7 @@ pub enum Body {
     Transcript(Vec<TranscriptStep>),
     Tests(Script),
     Http(Vec<HttpExchange>),
+    Browser(Vec<BrowserStep>),
 }
 
 impl Body {
@@ -35,6 +36,7 @@ impl Body {
             Self::Transcript(_) => "transcript",
             Self::Tests(_) => "tests",
             Self::Http(_) => "http",
+            Self::Browser(_) => "browser",
         }
     }
 }
@@ -168,6 +170,7 @@ impl<'a> Reader<'a> {
             Some(Body::Transcript(steps)) => Check::Transcript(steps),
             Some(Body::Tests(body)) => Check::Tests(TestsCheck::read(&[body], keys)),
             Some(Body::Http(exchanges)) => Check::Http(HttpCheck { exchanges, options: HttpOptions::read(keys) }),
+            Some(Body::Browser(steps)) => Check::Browser(BrowserCheck { steps, options: BrowserOptions::read(keys) }),
             None => match CheckKey::named(name) {
                 Some(CheckKey::Run) => Check::Run(RunCheck::read(self.script(name), keys)),
                 Some(CheckKey::Scan) => Check::Scan(ScanCheck::read(self.script(name), keys)),
@@ -266,6 +269,18 @@ pub fn parse(
                 reader.empty_body();
             }
             Some(Body::Http(exchanges))
+        }
+        BodyKind::Browser => {
+            let before = reader.problems.len();
+            let steps = super::browser::parse(&body, first_line, reader.problems);
+            if steps.is_empty() && reader.problems.len() == before {
+                reader.empty_body();
+            }
+            // The step that could not be read may have been the one that looks at the page.
+            let is_whole = reader.problems.len() == before;
+            let criterion = reader.finish(Some(Body::Browser(steps)), settings);
+            problems.extend(rules::blank_page(&criterion).filter(|_| is_whole));
+            return criterion;
         }
         BodyKind::Program => {
             if body

@@ -52,6 +52,18 @@ pub fn check(criterion: &mut Criterion, problems: &mut Vec<Diagnostic>) {
     }
 }
 
+pub fn blank_page(criterion: &Criterion) -> Option<Diagnostic> {
+    let Check::Browser(journey) = &criterion.check else { return None };
+    super::browser::passes_on_blank_page(journey).then(|| {
+        Diagnostic::error(
+            Code::Browser,
+            criterion.line(),
+            "this journey sees nothing that a blank page lacks".to_owned(),
+        )
+        .hint("add a step such as `see heading \"Notes\"`; steps that only prepare go in a `browser setup`")
+    })
+}
+
 /// A row that leaves out a column has it empty, unless `env` gives it a value.
 fn fill_rows(criterion: &mut Criterion) {
     let mut columns: BTreeSet<String> =

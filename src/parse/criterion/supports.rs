@@ -1,11 +1,11 @@
 //! Setups, teardowns, services and fixtures, and the criteria that each applies to.
 
 use super::reader::Reader;
-use crate::model::keys::{FIXTURE, HTTP_SETUP, SERVICE, SETUP};
+use crate::model::keys::{BROWSER_SETUP, FIXTURE, HTTP_SETUP, SERVICE, SETUP};
 use crate::model::text::is_variable;
 use crate::model::{
-    Code, Criterion, Diagnostic, Fence, HttpCheck, HttpOptions, Role, Script, Settings, SetupSteps, Support,
-    SupportOptions,
+    BrowserCheck, BrowserOptions, Code, Criterion, Diagnostic, Fence, HttpCheck, HttpOptions, Role, Script, Settings,
+    SetupSteps, Support, SupportOptions,
 };
 use crate::parse::ids::position::Layout;
 use crate::parse::markdown::info::Info;
@@ -23,6 +23,7 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
         Role::Service => SERVICE,
         Role::Fixture(_) => FIXTURE,
         Role::Setup if kind == Some(BodyKind::Http) => HTTP_SETUP,
+        Role::Setup if kind == Some(BodyKind::Browser) => BROWSER_SETUP,
         _ => SETUP,
     };
     let mut reader = Reader::new(table, fence, problems);
@@ -67,6 +68,14 @@ pub fn parse(info: &Info, fence: Fence, settings: &Settings, problems: &mut Vec<
             }
             support.steps =
                 Some(SetupSteps::Http(HttpCheck { exchanges, options: HttpOptions::read(&support.written) }));
+        }
+        Some(BodyKind::Browser) if support.role == Role::Setup => {
+            for (key, value) in settings.defaults.only(&["url", "wait"]).0 {
+                support.written.0.entry(key).or_insert(value);
+            }
+            let steps = super::browser::parse(&support.body.text, line + 1, problems);
+            support.steps =
+                Some(SetupSteps::Browser(BrowserCheck { steps, options: BrowserOptions::read(&support.written) }));
         }
         Some(_) => {
             let hint = format!("write `sh {role}`; for prose, give the fence another language");

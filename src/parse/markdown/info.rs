@@ -171,14 +171,15 @@ pub fn read(info: &str) -> Reading {
     let as_value = tokens.iter().filter(|(key, _)| matches!(key.as_str(), "role" | "type" | "kind"));
     let as_value = as_value.filter_map(|(_, value)| value.as_deref()).filter_map(|word| Some((word, role_like(word)?)));
     if let Some((word, meant)) = meant.chain(as_value).min_by_key(|(_, meant)| *meant != "criterion") {
-        let has_language = words.iter().any(|word| *word != "http" && super::language::body_kind(word).is_some());
+        let has_language =
+            words.iter().any(|word| !matches!(*word, "http" | "browser") && super::language::body_kind(word).is_some());
         let is_certain = meant == "criterion" && (has_language || tokens.iter().any(|(key, _)| key == "covers"));
         return Reading::NearMiss(NearMiss { word: word.to_owned(), meant, is_certain });
     }
     // Other tools give fences keys too, and these few are common among them.
     let is_ours = |key: &str| {
         keys::find(CRITERION, key).is_some()
-            && !matches!(key, "file" | "text" | "run" | "copy" | "tests" | "suite" | "artifacts")
+            && !matches!(key, "file" | "text" | "run" | "copy" | "tests" | "suite" | "artifacts" | "wait")
             && !crate::model::HttpOptions::KEYS.contains(&key)
     };
     match tokens.iter().skip(place).filter(|(key, _)| is_ours(key)).min_by_key(|(key, _)| key != "covers") {

@@ -11,9 +11,10 @@ pub enum BodyKind {
     Program,
     Tests,
     Http,
+    Browser,
 }
 
-const LANGUAGES: [(&str, BodyKind); 8] = [
+const LANGUAGES: [(&str, BodyKind); 9] = [
     ("sh", BodyKind::Script),
     ("bash", BodyKind::Script),
     ("shell", BodyKind::Script),
@@ -22,6 +23,7 @@ const LANGUAGES: [(&str, BodyKind); 8] = [
     ("yml", BodyKind::Yaml),
     ("tests", BodyKind::Tests),
     ("http", BodyKind::Http),
+    ("browser", BodyKind::Browser),
 ];
 
 pub fn body_kind(language: &str) -> Option<BodyKind> {
@@ -38,8 +40,12 @@ pub fn kind_of(language: &str, settings: &Settings) -> Option<BodyKind> {
         Some(BodyKind::Yaml)
     } else {
         let (own, program) = (body_kind(language), settings.interpreter(language).map(|_| BodyKind::Program));
-        // A project may have named an interpreter `tests` or `http` before specrun had that language.
-        if matches!(own, Some(BodyKind::Tests | BodyKind::Http)) { program.or(own) } else { own.or(program) }
+        // A project may have named an interpreter `tests`, `http` or `browser` before specrun had that language.
+        if matches!(own, Some(BodyKind::Tests | BodyKind::Http | BodyKind::Browser)) {
+            program.or(own)
+        } else {
+            own.or(program)
+        }
     }
 }
 

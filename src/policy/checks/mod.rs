@@ -32,6 +32,8 @@ pub fn can_fail(criterion: &Criterion) -> bool {
         Check::Tests(_) => true,
         // Each response states a status, and no way to write one takes them all.
         Check::Http(_) => true,
+        // A journey that a blank page would pass is invalid.
+        Check::Browser(_) => true,
         // No check fails when it is run, a judge may say no, and a built-in check is an error without its input.
         Check::Missing | Check::Judge(_) | Check::Builtin(_) => true,
     }

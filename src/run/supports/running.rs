@@ -126,6 +126,7 @@ impl RunningSupports {
             self.start_in_shell(&supports[..at], setups_done, context, None)?;
             let done = match steps {
                 SetupSteps::Http(block) => http::run(block, &self.ports(), Default::default(), context),
+                SetupSteps::Browser(_) => Err(Fault::error("this specrun cannot drive a browser").into()),
             };
             done.map_err(|fault| blame(&supports[at], Fault { mend: None, ..*fault }))?;
             *setups_done += 1;
