@@ -1,7 +1,7 @@
 //! The ways in for `cargo fuzz`, one for each parser that is written here. No other build has this module.
 
 use crate::expect::{Comparison, Output, TRANSCRIPT, Variables, Whole, compare_wholes};
-use crate::model::{Spec, locate};
+use crate::model::{BrowserCheck, Spec, locate};
 use crate::{parse, policy, report};
 
 fn spec(text: String) -> Spec {
@@ -36,6 +36,19 @@ pub fn http(text: &str) {
     if let Ok(expected) = parse::read_json_pattern(expected) {
         let _ = crate::expect::json::capture("the body", &expected, body, &Variables::from([("a".into(), "1".into())]));
     }
+}
+
+/// The body of a `browser` block, as a criterion and as a setup. Its canonical spelling must read back as itself.
+pub fn browser(text: &str) {
+    let block = |role: &str| format!("``````browser {role} route=/\n{text}\n``````\n");
+    let alone = spec(block("criterion"));
+    assert!(alone.is_invalid() || !alone.criteria.is_empty(), "a criterion was lost");
+    spec(block("setup") + "```sh criterion\ncheck\n```\n");
+    text.lines().for_each(|line| drop(parse::browser::password_on(line)));
+    let spelled = |text: &str| {
+        BrowserCheck { steps: parse::browser::parse(text, 1, &mut Vec::new()), ..Default::default() }.to_string()
+    };
+    assert_eq!(spelled(&spelled(text)), spelled(text));
 }
 
 pub fn patterns(text: &str) {

@@ -1,10 +1,10 @@
-//! Roles, keys, values, ids, statements, suites and selectors for the place of the cursor.
+//! Roles, keys, values, ids, statements, suites, selectors and steps for the place of the cursor.
 
 use super::buffers::Snapshot;
 use super::document::Document;
 use super::slot::{self, Slot};
 use super::wire::Answer;
-use super::{selectors, statements, symbols};
+use super::{selectors, statements, steps, symbols};
 use crate::model::keys::{self, Key, Shape};
 use crate::model::{Builtin, Catalog, Suite, id_key};
 use lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionTextEdit, TextEdit};
@@ -20,12 +20,13 @@ pub const ROLES: [(&str, &str); 5] = [
     ("fixture", "A file in the criterion's temporary folder, as in fixture=PATH."),
 ];
 
-const LANGUAGES: [(&str, &str); 5] = [
+const LANGUAGES: [(&str, &str); 6] = [
     ("sh", "A shell script."),
     ("console", "Commands, each followed by its output."),
     ("yaml", "A check that is written as keys."),
     ("tests", "Selectors of the project's own tests."),
     ("http", "Requests, each followed by its response."),
+    ("browser", "The steps of a journey through a web page."),
 ];
 
 /// One offer: its label, what is typed after that, and what it means.
@@ -47,6 +48,7 @@ pub fn answer(snapshot: &Snapshot, params: &Value) -> Answer {
     let (kind, offers): (Kind, Vec<Offer>) = match slot {
         Slot::Language => (Kind::KEYWORD, LANGUAGES.map(role).into()),
         Slot::Role => (Kind::KEYWORD, ROLES.map(role).into()),
+        Slot::Step => (Kind::KEYWORD, steps::next_words(document.before(typed.start)).into_iter().map(role).collect()),
         Slot::InfoKey(table) => (Kind::PROPERTY, table.iter().map(info_key).collect()),
         Slot::YamlKey(table) => (Kind::PROPERTY, table.iter().map(|key| offer(key.name, ": ", key.doc)).collect()),
         Slot::Value(key) if slot::takes_ids(key) => (Kind::REFERENCE, ids(snapshot, &document, typed.start)),

@@ -13,6 +13,7 @@ mod results;
 mod selectors;
 mod slot;
 mod statements;
+mod steps;
 mod symbols;
 mod wire;
 

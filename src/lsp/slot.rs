@@ -13,6 +13,8 @@ pub enum Slot {
     Code,
     /// A line of a `tests` block.
     Selector,
+    /// A line of a `browser` block.
+    Step,
     Language,
     Role,
     /// One of these keys, in a fence's opening line.
@@ -55,6 +57,7 @@ pub fn at(document: &Document, offset: usize) -> Slot {
         Some(fence) if fence.line == line => in_info(document.before(offset), fence.role.as_ref()),
         Some(fence) if fence.holds_keys => in_table(keys::CRITERION, &path_from(fence.line + 1)),
         Some(fence) if fence.holds_selectors => Slot::Selector,
+        Some(fence) if fence.holds_steps => Slot::Step,
         Some(_) => Slot::Code,
         None if frame.case_rows.contains(&line) => Slot::Code,
         // A marker that is being typed may have no fence yet, and no end.
@@ -91,6 +94,7 @@ fn in_info(before: &str, role: Option<&Role>) -> Slot {
     let table = match role.filter(is_role) {
         Some(Role::Criterion) => keys::CRITERION,
         Some(Role::Setup) if earlier[0].eq_ignore_ascii_case("http") => keys::HTTP_SETUP,
+        Some(Role::Setup) if earlier[0].eq_ignore_ascii_case("browser") => keys::BROWSER_SETUP,
         Some(Role::Setup | Role::Teardown) => keys::SETUP,
         Some(Role::Service) => keys::SERVICE,
         Some(Role::Fixture(_)) => keys::FIXTURE,

@@ -212,7 +212,17 @@ impl Criterion {
     }
 
     pub fn layer(&self) -> Option<&str> {
-        self.options.layer.as_deref().or(self.options.journey.is_none().then_some("L1"))
+        self.options.layer.as_deref().or(self.default_layer())
+    }
+
+    pub fn default_layer(&self) -> Option<&'static str> {
+        self.options.journey.is_none().then_some(if matches!(self.check, Check::Browser(_)) { "L4" } else { "L1" })
+    }
+
+    /// The files that its requests and its journeys read, as written.
+    pub fn sent_files(&self) -> impl Iterator<Item = &str> {
+        let of_requests = self.http_blocks().flat_map(|block| block.files().chain(block.options.ca_file.as_deref()));
+        of_requests.chain(self.browser_blocks().flat_map(BrowserCheck::files))
     }
 
     pub fn pending(&self) -> Option<&str> {

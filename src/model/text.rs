@@ -125,6 +125,11 @@ pub fn wildcard_at(text: &str) -> Option<&str> {
     rest[end..].starts_with(']').then(|| &rest[..end])
 }
 
+/// The names of the wildcards in a pattern.
+pub fn captures_in(text: &str) -> BTreeSet<&str> {
+    text.match_indices("[..").filter_map(|(at, _)| wildcard_at(&text[at..])).filter(|name| !name.is_empty()).collect()
+}
+
 /// Replaces each `${NAME}` for which `value` has one. What is put in is not looked at again.
 pub fn substitute(text: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut done, mut rest) = (String::new(), text);

@@ -1,3 +1,4 @@
+mod browser;
 mod ids;
 pub(crate) mod kit;
 mod mistakes;

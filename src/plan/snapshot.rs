@@ -95,7 +95,7 @@ impl Snapshots {
     }
 }
 
-/// Every place in which a criterion may look for a golden file, or for a file that its requests need.
+/// Every place in which a criterion may look for a golden file, or for a file that it sends.
 pub fn golden_files(criterion: &Criterion) -> Vec<String> {
     let rows: Vec<&[(String, String)]> = criterion
         .cases
@@ -104,12 +104,11 @@ pub fn golden_files(criterion: &Criterion) -> Vec<String> {
         .chain(criterion.cases.is_empty().then_some(&[][..]))
         .collect();
     let mut paths = Vec::new();
-    let of_requests = criterion.http_blocks().flat_map(|block| block.files().chain(block.options.ca_file.as_deref()));
     for (name, row) in criterion
         .check
         .golden_files()
         .into_iter()
-        .chain(of_requests)
+        .chain(criterion.sent_files())
         .flat_map(|name| rows.iter().map(move |row| (name, row)))
     {
         let stated = row

@@ -67,6 +67,13 @@ fn support(support: &Support) -> Value {
 }
 
 impl CriterionForm {
+    /// Whether something runs after its check, which a further step or capture could mend.
+    pub fn has_ending(&self) -> bool {
+        self.supports.iter().any(|support| {
+            support["role"] == "teardown" || support["body"].as_str().is_some_and(|body| body.contains("trap "))
+        })
+    }
+
     pub fn of(criterion: &Criterion) -> Self {
         let is_exact = criterion.options.is_exact;
         let tidy = |text: &str| if is_exact { text.to_owned() } else { crate::expect::normalize(text) };
@@ -118,7 +125,7 @@ impl CriterionForm {
 fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
     match key {
         "level" => value == "must",
-        "layer" => value == "L1" && !criterion.written.has("journey"),
+        "layer" => value.as_str() == criterion.default_layer(),
         "exit" | "retries" => value == 0,
         "timeout" => value == 120_000,
         "wait" => value == BrowserOptions::DEFAULT_WAIT.as_millis() as u64,

@@ -43,6 +43,16 @@ pub fn by_inclusion<T: Ord>(old: impl IntoIterator<Item = T>, new: impl IntoIter
     }
 }
 
+/// For two versions of a check. `implies` says whether all that passes the first passes the second.
+pub fn by_implication<T>(old: &T, new: &T, implies: impl Fn(&T, &T) -> bool) -> Option<Class> {
+    match (implies(new, old), implies(old, new)) {
+        (true, true) => None,
+        (true, false) => Some(Class::Tightened),
+        (false, true) => Some(Class::Loosened),
+        (false, false) => Some(Class::Changed),
+    }
+}
+
 pub fn tighter_if(is_tighter: bool) -> Class {
     if is_tighter { Class::Tightened } else { Class::Loosened }
 }

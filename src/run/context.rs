@@ -146,13 +146,15 @@ impl AttemptContext {
         }
     }
 
-    /// The variables that any request of the spec puts in a header such as `Authorization`.
+    /// The variables that the spec puts in a header such as `Authorization`, or in a password field.
     pub fn credential_names(&self) -> &[String] {
         self.credential_names.get_or_init(|| {
             let headers =
                 self.spec.criteria.iter().flat_map(|each| each.http_blocks()).flat_map(|block| block.credentials());
-            let names =
-                headers.flat_map(|header| header.value.split("${").skip(1).filter_map(|rest| rest.split('}').next()));
+            let passwords =
+                self.spec.criteria.iter().flat_map(|each| each.browser_blocks()).flat_map(|block| block.passwords());
+            let texts = headers.map(|header| header.value.as_str()).chain(passwords);
+            let names = texts.flat_map(|text| text.split("${").skip(1).filter_map(|rest| rest.split('}').next()));
             names.collect::<std::collections::BTreeSet<_>>().into_iter().map(str::to_owned).collect()
         })
     }

@@ -77,11 +77,19 @@ impl Secrets {
             for header in test.criterion.http_blocks().flat_map(|block| block.credentials()) {
                 self.add_written_header(&header.name, &header.value);
             }
+            for password in test.criterion.browser_blocks().flat_map(|block| block.passwords()) {
+                self.add_written_password(password);
+            }
         }
     }
 
-    /// Adds the credentials in the headers of a spec's text, which may be an old or an invalid one.
+    /// Adds the credentials in the headers and the steps of a spec's text, which may be an old or an invalid one.
     pub fn add_headers_in(&mut self, text: &str) {
+        for password in text.lines().filter_map(crate::parse::browser::password_on) {
+            // A short one is hidden in its step alone.
+            self.add_credential(&password.phrase);
+            self.add_written_password(&password.text);
+        }
         for (_, password) in text.lines().filter_map(|line| login_in(line)?.split_once(':')) {
             self.add_written_header("password", password);
         }
@@ -91,6 +99,12 @@ impl Secrets {
             if is_header && names_credential(name) {
                 self.add_written_header(name, value.trim());
             }
+        }
+    }
+
+    fn add_written_password(&mut self, password: &str) {
+        if password.len() >= SHORTEST && !password.contains("${") {
+            self.add_credential(password);
         }
     }
 

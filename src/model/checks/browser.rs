@@ -2,6 +2,8 @@
 
 use super::http::{names_credential, sealed};
 use crate::model::Keys;
+use crate::model::text::captures_in;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
@@ -140,6 +142,19 @@ impl BrowserCheck {
 }
 
 impl BrowserAction {
+    /// Whether it leaves the page as it was.
+    pub fn only_looks(&self) -> bool {
+        matches!(self, Self::See(_) | Self::Screenshot(_))
+    }
+
+    /// The variables that its pattern sets.
+    pub fn captures(&self) -> BTreeSet<&str> {
+        match self {
+            Self::See(Sight::Text(_, pattern) | Sight::Url(pattern) | Sight::Title(pattern)) => captures_in(pattern),
+            _ => BTreeSet::new(),
+        }
+    }
+
     /// The text that it fills into a field whose name says that it is secret.
     pub fn password(&self) -> Option<&str> {
         match self {
@@ -156,12 +171,17 @@ impl PageTarget {
         else {
             return false;
         };
-        let name = name.to_lowercase();
-        let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        ["passw", "passphrase", "passcode"].iter().any(|part| name.contains(part))
-            || words.iter().any(|word| matches!(*word, "pin" | "pwd" | "pw" | "pass" | "secret"))
-            || names_credential(&words.join("-"))
+        names_password(name)
     }
+}
+
+/// Whether a field with this label, id or selector holds a secret.
+pub fn names_password(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    ["passw", "passphrase", "passcode"].iter().any(|part| name.contains(part))
+        || words.iter().any(|word| matches!(*word, "pin" | "pwd" | "pw" | "pass" | "secret"))
+        || names_credential(&words.join("-"))
 }
 
 /// A text as a step writes it.

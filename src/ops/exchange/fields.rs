@@ -2,7 +2,7 @@
 
 use super::{CATEGORIES, LEVELS, Object, listed, theirs};
 use crate::model::text::quote;
-use crate::model::{Check, Criterion, IdRef, Judge, Kind, Level, Spec};
+use crate::model::{BrowserAction, BrowserCheck, Check, Criterion, IdRef, Judge, Kind, Level, Spec};
 use crate::parse::spelling::mentions;
 use serde_json::Value;
 
@@ -143,8 +143,31 @@ impl Fields {
             Check::Judge(_) => {
                 ["steps", "expect"].into_iter().for_each(|key| self.set(key, criterion.written.get(key).cloned()))
             }
+            Check::Browser(ref journey) => self.browser_steps(journey, criterion),
             Check::Missing => self.losses.push("it has no check".to_owned()),
             _ => self.command(criterion, spec),
+        }
+    }
+
+    /// The format has two lists, so an expectation that is not for the end says when it holds.
+    fn browser_steps(&mut self, journey: &BrowserCheck, criterion: &Criterion) {
+        let (mut steps, mut sights) = (Vec::new(), Vec::new());
+        for step in &journey.steps {
+            match step.action {
+                BrowserAction::See(_) => sights.push((&step.text, steps.len())),
+                BrowserAction::Screenshot(_) => {}
+                _ => steps.push(step.text.as_str()),
+            }
+        }
+        let expectation = |(text, after): (&String, usize)| match after {
+            _ if after == steps.len() => text.clone(),
+            0 => format!("{text} (at the start)"),
+            _ => format!("{text} (after step {after})"),
+        };
+        self.set("steps", Some(steps.clone()));
+        self.set("expect", Some(sights.into_iter().map(expectation).collect::<Vec<_>>()));
+        if !is_only(criterion, &["wait"]) {
+            self.losses.push("its steps are written without its services, setups, cases and other keys".to_owned());
         }
     }
 

@@ -176,11 +176,9 @@ impl<'a> Look<'a> {
         let (inputs, copied) = (files_of(&criterion.options.inputs), files_of(&copies));
         let earlier = &links[..links.len() - 1];
         let earlier_inputs = files_of(&earlier.iter().flat_map(|link| link.options.inputs.clone()).collect::<Vec<_>>());
-        let blocks = || links.iter().flat_map(|link| link.http_blocks().map(move |block| (link, block)));
-        let sent = blocks().flat_map(|(link, block)| {
+        let sent = links.iter().flat_map(|link| {
             let folder = Path::new(link.options.cwd.as_deref().unwrap_or_default());
-            let files = block.files().chain(block.options.ca_file.as_deref());
-            files.map(move |file| tidy(&folder.join(file)).to_string_lossy().into_owned())
+            link.sent_files().map(move |file| tidy(&folder.join(file)).to_string_lossy().into_owned())
         });
         // A file that is not where it seems to be may be anywhere.
         let sent: Vec<String> = files_of(&sent.collect::<Vec<_>>()).into_iter().collect::<Option<_>>()?;
@@ -209,7 +207,11 @@ impl<'a> Look<'a> {
         }
         // Without a service of its own, a request goes to a server that no input describes.
         let has_service = links.iter().flat_map(|link| &link.supports).any(|support| support.role == Role::Service);
-        let requests: Vec<String> = blocks().map(|(_, block)| format!("{block} {:?}", block.options)).collect();
+        let requests =
+            links.iter().flat_map(|link| link.http_blocks()).map(|block| format!("{block} {:?}", block.options));
+        let journeys =
+            links.iter().flat_map(|link| link.browser_blocks()).map(|block| format!("{block} {:?}", block.options));
+        let requests: Vec<String> = requests.chain(journeys).collect();
         if !requests.is_empty() && !has_service {
             return None;
         }

@@ -76,7 +76,7 @@ pub fn to_touched(tests: &mut Vec<Test>, projects: &[Arc<Project>], touched: &BT
             || crate::run::uses_suites(test)
             || (test.spec.earlier_links(&test.criterion).chain([&test.criterion])).any(|link| {
                 link.options.copy.is_some()
-                    || link.http_blocks().any(|block| block.options.ca_file.is_some() || block.files().next().is_some())
+                    || link.sent_files().next().is_some()
                     || !link.check.golden_files().is_empty()
             });
         catalogs.any(|catalog| touched.contains(&catalog.location))

@@ -1,12 +1,12 @@
 //! Joins the criteria that have `continues` to those before them.
 
 use crate::model::text::digest;
-use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role, typed_on};
+use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role, SetupSteps, typed_on};
 use serde_json::json;
 use std::sync::Arc;
 
 /// These keys say what a criterion is, or how it is judged. A later link is none the worse for a change of one.
-const LEAVE_NO_TRACE: [&str; 22] = [
+const LEAVE_NO_TRACE: [&str; 23] = [
     "id",
     "text",
     "covers",
@@ -19,6 +19,7 @@ const LEAVE_NO_TRACE: [&str; 22] = [
     "meta",
     "pending",
     "timeout",
+    "wait",
     "retries",
     "lock",
     "inputs",
@@ -116,7 +117,11 @@ fn deeds(criterion: &Criterion) -> String {
     let supports = criterion.supports.iter().map(|support| {
         let path = if let Role::Fixture(path) = &support.role { Some(path) } else { None };
         let language = support.language();
-        json!([support.role.name(), path, language, support.written, support.body.text])
+        let body = match &support.steps {
+            Some(SetupSteps::Browser(block)) => &block.to_string(),
+            Some(SetupSteps::Http(_)) | None => &support.body.text,
+        };
+        json!([support.role.name(), path, language, support.written, body])
     });
     let rows: Vec<_> = criterion.cases.iter().map(|case| &case.variables).collect();
     let mut all = json!([keys, scripts, language, supports.collect::<Vec<_>>(), rows]);
@@ -128,6 +133,11 @@ fn deeds(criterion: &Criterion) -> String {
     }
     if let (Check::Http(block), Some(all)) = (&criterion.check, all.as_array_mut()) {
         all.push(json!(super::http::deeds(block)));
+    }
+    if let (Check::Browser(block), Some(all)) = (&criterion.check, all.as_array_mut()) {
+        let actions = block.steps.iter().map(|step| &step.action);
+        let lasting = actions.filter(|action| !action.only_looks() || !action.captures().is_empty());
+        all.push(json!([block.options.route, lasting.map(ToString::to_string).collect::<Vec<_>>()]));
     }
     all.sort_all_objects();
     all.to_string()

@@ -25,6 +25,7 @@ pub struct Fenced {
     /// Its body is the keys of a criterion.
     pub holds_keys: bool,
     pub holds_selectors: bool,
+    pub holds_steps: bool,
 }
 
 impl Fenced {
@@ -50,6 +51,7 @@ pub fn of(text: &str) -> Frame {
                 role: None,
                 holds_keys: false,
                 holds_selectors: false,
+                holds_steps: false,
             });
             continue;
         };
@@ -58,6 +60,8 @@ pub fn of(text: &str) -> Frame {
             frame.case_rows.extend(rows.iter().map(|row| row.line));
         }
         let holds_selectors = body_kind(&info.language) == Some(BodyKind::Tests);
+        let holds_steps =
+            body_kind(&info.language) == Some(BodyKind::Browser) && matches!(info.role, Role::Criterion | Role::Setup);
         frame.fences.push(Fenced {
             line: fence.line,
             body,
@@ -65,6 +69,7 @@ pub fn of(text: &str) -> Frame {
             role: Some(info.role),
             holds_keys,
             holds_selectors,
+            holds_steps,
         });
     }
     frame

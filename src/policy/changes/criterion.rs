@@ -1,7 +1,7 @@
 //! Whether a criterion got tighter or looser.
 
 use crate::model::keys::{self, CRITERION};
-use crate::model::{CheckKey, Class};
+use crate::model::{BrowserOptions, CheckKey, Class};
 use crate::policy::checks;
 use crate::policy::form::CriterionForm;
 use crate::policy::order::{Edit, Reasons, by_inclusion, describe, reversed, tighter_if, words};
@@ -17,6 +17,7 @@ pub fn command_of(form: &CriterionForm) -> String {
         stated
             .chain(form.transcript.iter().map(|[command, ..]| command.clone()))
             .chain(checks::http::requests_of(form))
+            .chain(checks::browser::actions_of(form))
             .collect::<Vec<_>>()
     )
 }
@@ -26,7 +27,8 @@ pub fn in_words(form: &CriterionForm) -> String {
     let mut lines: Vec<String> = (form.check == "judge").then(|| form.text.clone()).into_iter().collect();
     let covered: Vec<&str> = form.covers.iter().map(|id| id.rsplit("::").next().unwrap_or(id)).collect();
     lines.extend((!covered.is_empty()).then(|| format!("covers: {}", covered.join(", "))));
-    let value = |key: &str, value: &Value| if key == "timeout" { format!("{value}ms") } else { words(value) };
+    let value =
+        |key: &str, value: &Value| if matches!(key, "timeout" | "wait") { format!("{value}ms") } else { words(value) };
     lines.extend(form.keys.iter().map(|(key, stated)| format!("{key}: {}", value(key, stated))));
     for [command, output, exit] in &form.transcript {
         lines.extend([
@@ -124,6 +126,7 @@ fn compare_parts(old: &CriterionForm, new: &CriterionForm) -> Reasons {
         let class = match CheckKey::named(owner.unwrap_or(key)) {
             _ if before == after => None,
             _ if key == "http" => checks::http::compare(edit, old),
+            _ if key == "browser" => checks::browser::compare(edit, old),
             Some(check) => checks::compare(check, edit, old),
             None => compare_option(edit),
         };
@@ -153,6 +156,7 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
         "stream" if old.is_none() => Class::Loosened,
         "skip-exit" | "skip-status" => Class::Tightened,
         "retries" | "eventually" => reversed(edit.by_size(0.0)),
+        "wait" => reversed(edit.by_size(BrowserOptions::DEFAULT_WAIT.as_millis() as f64)),
         "timeout" => reversed(edit.by_size(120_000.0)),
         "os" | "skip-unless" if old.is_none() || new.is_none() => tighter_if(new.is_none()),
         "os" => edit.by_items()?,

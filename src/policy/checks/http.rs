@@ -1,11 +1,11 @@
 //! The rules for an `http` block.
 
 use super::json;
-use crate::model::text::wildcard_at;
+use crate::model::text::captures_in;
 use crate::model::{BodyFormat, Class, ExpectedResponse, HttpBody, HttpCheck, HttpExchange};
 use crate::parse::{self, read_json_pattern};
 use crate::policy::form::CriterionForm;
-use crate::policy::order::Edit;
+use crate::policy::order::{Edit, by_implication};
 use serde_json::Value;
 use std::collections::BTreeSet;
 
@@ -24,17 +24,7 @@ pub fn requests_of(form: &CriterionForm) -> Vec<String> {
 /// None where the two mean the same. `old` is the criterion before.
 pub fn compare(edit: Edit<'_>, old: &CriterionForm) -> Option<Class> {
     let Some((before, after)) = read(edit.old).zip(read(edit.new)) else { return Some(Class::Changed) };
-    // What runs after the last request could be mended by a further request, or by a capture.
-    let has_ending = old.supports.iter().any(|support| {
-        support["role"] == "teardown" || support["body"].as_str().is_some_and(|body| body.contains("trap "))
-    });
-    let implies = |tight, loose| implies(tight, loose, has_ending);
-    match (implies(&after.exchanges, &before.exchanges), implies(&before.exchanges, &after.exchanges)) {
-        (true, true) => None,
-        (true, false) => Some(Class::Tightened),
-        (false, true) => Some(Class::Loosened),
-        (false, false) => Some(Class::Changed),
-    }
+    by_implication(&before, &after, |tight, loose| implies(&tight.exchanges, &loose.exchanges, old.has_ending()))
 }
 
 /// Whether a server that passes `tight` is sure to pass `loose`.
@@ -46,16 +36,12 @@ fn implies(tight: &[HttpExchange], loose: &[HttpExchange], has_ending: bool) -> 
         // A further capture may hide a variable that a later request was to read.
         let is_hidden = |name: &String| [&request, &response].iter().any(|text| text.contains(&format!("${{{name}}}")));
         let reads_same = !new_names.iter().any(is_hidden);
-        new_names.extend(captures(&response).difference(&captures(&before)).map(|name| (*name).to_owned()));
+        new_names.extend(captures_in(&response).difference(&captures_in(&before)).map(|name| (*name).to_owned()));
         reads_same && request == loose.request.to_string() && response_implies(&tight.response, &loose.response)
     };
     tight.len() >= loose.len()
         && tight.iter().zip(loose).all(keeps)
         && !(has_ending && (tight.len() > loose.len() || !new_names.is_empty()))
-}
-
-fn captures(text: &str) -> BTreeSet<&str> {
-    text.match_indices("[..").filter_map(|(at, _)| wildcard_at(&text[at..])).filter(|name| !name.is_empty()).collect()
 }
 
 fn response_implies(tight: &ExpectedResponse, loose: &ExpectedResponse) -> bool {

@@ -1,5 +1,6 @@
 //! What the rules ask of each kind of check: whether it can fail, and which of two versions is tighter.
 
+pub mod browser;
 mod file;
 mod grep;
 pub mod http;

@@ -317,3 +317,49 @@ fn an_edit_of_an_http_block_is_classed_both_ways() {
     let torn_down = |body: &str| format!("```sh teardown\ncheck\n```\n\n{}", block("", body));
     check(["", &torn_down(&get("200"))], ["", &torn_down(&then("200"))], CHANGED);
 }
+
+#[test]
+fn an_edit_of_a_journey_is_classed_both_ways() {
+    let block = |keys: &str, body: &str| fence(&format!("browser criterion {keys}"), body);
+    let saved = "click button\nsee row";
+    for (old, new, expected) in [
+        (saved, "click button\nsee row\nsee no alert", TIGHTER),
+        (saved, "see form\nclick button\nscreenshot a\nsee row", TIGHTER),
+        (saved, "click button\nsee row\nreload\nsee row", TIGHTER),
+        (saved, "click button\nsee 2 row in table", TIGHTER),
+        (saved, "click button\nsee url /[..id]\nsee row", TIGHTER),
+        (saved, "# why\nCLICK  Button\nsee row # too", SAME),
+        (saved, "click button\nreload\nsee row", CHANGED),
+        (saved, "see row\nclick button", CHANGED),
+        ("see 2 row", "see 3 row", CHANGED),
+        ("see form\nsee row", "see form\nsee no row", CHANGED),
+        ("see form\nsee no row", "see form\nsee no row in table", CHANGED),
+        ("see \"${id}\"", "see url /[..id]\nsee \"${id}\"", CHANGED),
+        ("fill \"PIN\" with \"1\"\nsee row", "fill \"PIN\" with \"2\"\nsee row", CHANGED),
+        ("fill \"PIN\" with \"1\"\nsee row", "fill \"PIN\" with \"1\"\nsee 1 row", TIGHTER),
+    ] {
+        check(["", &block("", old)], ["", &block("", new)], expected);
+    }
+    for (old, new, expected) in [
+        ("", "wait=1s", TIGHTER),
+        ("wait=9s", "", TIGHTER),
+        ("allow=page-errors", "", TIGHTER),
+        ("", "wait=5s layer=L4", SAME),
+        ("", "layer=L1", CHANGED),
+        ("route=/a", "route=/b", CHANGED),
+        ("url=http://a", "url=http://b", CHANGED),
+    ] {
+        check(["", &block(old, saved)], ["", &block(new, saved)], expected);
+    }
+    let setup = |keys: &str, body: &str| fence(&format!("browser setup {keys}"), body) + &block("", saved);
+    check(["", &setup("", "click link")], ["", &setup("", "click tab")], CHANGED);
+    check(["", &setup("", "click link")], ["", &setup("allow=page-errors", "click link")], CHANGED);
+    let chain = |keys: &str, body: &str| block(keys, body) + &block("continues", "see cell");
+    check(["", &chain("", saved)], ["", &chain("wait=1s", "click button\nsee row\nsee form")], TIGHTER);
+    check(["", &chain("", saved)], ["", &chain("", "click button\nsee row\nback")], "changed loosened");
+    check(["", &chain("", saved)], ["", &chain("", "click button\nsee row\nsee url /[..id]")], "changed loosened");
+    let history = |keys: &str| read_valid("", &chain(keys, saved)).criteria[1].link.clone().map(|link| link.history);
+    assert_ne!(history("route=/a"), history("route=/b"));
+    let torn_down = |body: &str| fence("sh teardown", "check") + &block("", body);
+    check(["", &torn_down(saved)], ["", &torn_down("click button\nsee row\nback")], CHANGED);
+}
