@@ -1,0 +1,94 @@
+// What a page is still busy with. Until that is done, the absence of a thing shows nothing.
+const { setTimeout: sleep } = require('node:timers/promises')
+
+/**
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {import('playwright-core').Request} Request
+ * @typedef {{ __specrunTimers?: () => Promise<boolean> }} Watched
+ */
+
+/** How many things, each started by the one before, are waited for. A page that polls would never be done. */
+const ROUNDS = 6
+
+/** Runs in each page before its own scripts, and keeps count of its short timers. */
+function watchTimers() {
+  const LONGEST = 1000
+  const [set, clear] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)]
+  /** @type {Map<unknown, number>} When each is due. */
+  const due = new Map()
+  /** @param {TimerHandler} handler @param {number} [delay] @param {unknown[]} rest */
+  const setTimeout = (handler, delay, ...rest) => {
+    const id = set(handler, delay, ...rest)
+    if (!(Number(delay) > LONGEST)) {
+      due.set(id, performance.now() + (Number(delay) || 0))
+      set(() => due.delete(id), delay)
+    }
+    return id
+  }
+  /** @param {number} [id] */
+  const clearTimeout = (id) => {
+    due.delete(id)
+    clear(id)
+  }
+  Object.assign(window, { setTimeout, clearTimeout })
+  const value = async () => {
+    const last = [...due.values()].reduce((a, b) => Math.max(a, b), 0)
+    await new Promise((done) => set(done, Math.max(0, last - performance.now()) + 1))
+    return last > 0 || due.size > 0
+  }
+  Object.defineProperty(window, '__specrunTimers', { value })
+}
+
+class Activity {
+  /** @type {Set<Request>} */
+  #open = new Set()
+  /** @type {Set<string>} Paths that kept a request open through a whole wait, as long polling does. */
+  #endless = new Set()
+  #started = 0
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page
+    page.on('request', (request) => {
+      if (!/^(document|script|stylesheet|xhr|fetch)$/.test(request.resourceType())) return
+      this.#open.add(request)
+      this.#started += 1
+    })
+    page.on('requestfinished', (request) => this.#open.delete(request))
+    page.on('requestfailed', (request) => this.#open.delete(request))
+    page.on('response', (response) => {
+      const request = response.request()
+      if (response.headers()['content-type']?.startsWith('text/event-stream')) this.#open.delete(request)
+      // The requests of the document that is replaced may never be reported as ended.
+      if (this.isOwn(request) && response.status() !== 204) this.#open = new Set([request])
+    })
+  }
+
+  /** Whether it asks for the page itself. @param {Request} request */
+  isOwn(request) {
+    return request.isNavigationRequest() && request.frame() === this.page.mainFrame()
+  }
+
+  /** Waits for the page's requests and short timers. It says whether the page itself has arrived. @param {number} deadline */
+  async settle(deadline) {
+    const path = (/** @type {Request} */ request) => request.url().split('?')[0]
+    const isData = (/** @type {Request} */ request) => /^(xhr|fetch)$/.test(request.resourceType())
+    const open = () => [...this.#open].filter((request) => !(isData(request) && this.#endless.has(path(request))))
+    const began = Date.now()
+    for (let round = 0; round < ROUNDS; round += 1) {
+      const [awaited, started] = [open(), this.#started]
+      while (awaited.some((request) => this.#open.has(request)) && Date.now() < deadline) await sleep(10)
+      if (Date.now() >= deadline && round > 0) break
+      if (Date.now() >= deadline && deadline - began > 1000) {
+        awaited.filter((request) => this.#open.has(request)).forEach((request) => this.#endless.add(path(request)))
+      }
+      // A page that is being replaced answers nothing until the next one has arrived.
+      if (open().some((request) => this.isOwn(request))) continue
+      const hadTimers = await this.page.evaluate(() => /** @type {Watched} */ (window).__specrunTimers?.()).catch(() => true)
+      if (!hadTimers && awaited.length === 0 && started === this.#started) break
+    }
+    return open().every((request) => isData(request) || (request.isNavigationRequest() && !this.isOwn(request)))
+  }
+}
+
+module.exports = { Activity, watchTimers }

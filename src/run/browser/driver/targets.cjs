@@ -1,0 +1,124 @@
+// From a target to the elements that it matches, and to words about what the page has instead.
+const { Failure } = require('./failure.cjs')
+
+/**
+ * @typedef {import('playwright-core').Page} Page
+ * @typedef {import('playwright-core').Locator} Locator
+ * @typedef {import('./protocol').Target} Target
+ * @typedef {import('./protocol').Query} Query
+ * @typedef {{ target: Target, scope: Page | Locator, locator: Locator, count: number }} Found
+ */
+
+const MOST_LISTED = 10
+
+/** Nothing of a text is left that Playwright would read as a selector's syntax. @param {Query} query */
+const selector = (query) => `specrun=${encodeURIComponent(JSON.stringify(query)).replaceAll("'", '%27')}`
+
+/** Playwright ignores the letter case of a string, but not of an expression. @param {string} text */
+function literal(text) {
+  const escaped = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return text.trim().split(/\s+/).map((word) => word.replace(/\W/g, escaped)).join('\\s+')
+}
+
+/** @param {Target} target */
+const roleOf = (target) => /** @type {Parameters<Page['getByRole']>[0]} */ (target.role)
+
+/** @param {Page | Locator} scope @param {Target} target @param {Omit<Query, 'find'> & { isField?: boolean }} how */
+function locate(scope, target, { isField, ...how }) {
+  const { kind, text } = target
+  if (kind !== 'role') return scope.locator(selector({ find: kind === 'text' && isField ? 'field' : kind, text, ...how }))
+  const visible = selector({ find: 'self', ...how })
+  if (text === undefined) return scope.getByRole(roleOf(target)).locator(visible)
+  const named = scope.getByRole(roleOf(target), { name: new RegExp(how.isWhole ? `^${literal(text)}$` : literal(text)) })
+  // A list item or an alert has no name, and goes by its text.
+  const unnamed = scope.getByRole(roleOf(target), { name: /^$/ }).locator(selector({ find: 'holding', text, ...how }))
+  return named.or(unnamed).locator(visible)
+}
+
+/**
+ * Looks once. It throws if the target after `in` is not there.
+ * @param {Page} page @param {Target} target @param {{ isField?: boolean, isScope?: boolean }} [how]
+ * @returns {Promise<Found>}
+ */
+async function find(page, target, how = {}) {
+  /** @type {Page | Locator} */
+  let scope = page
+  if (target.within) {
+    const outer = await find(page, target.within, { isScope: true })
+    if (outer.count === 0) throw new Missing(outer)
+    scope = outer.locator
+  }
+  const locator = locate(scope, target, how)
+  const count = await locator.count()
+  if (count > 1 && target.text !== undefined) {
+    const whole = locate(scope, target, { ...how, isWhole: true })
+    const wholes = await whole.count()
+    if (wholes > 0) return { target, scope, locator: whole, count: wholes }
+  }
+  return { target, scope, locator, count }
+}
+
+/** @param {Target} target @returns {string} */
+function spell({ kind, role, text, within }) {
+  const words = [kind === 'text' ? undefined : (role ?? kind), text === undefined ? undefined : `"${text}"`, within && `in ${spell(within)}`]
+  return words.filter(Boolean).join(' ')
+}
+
+/** The matches, as in `button "Save"`. @param {Locator} locator @param {number} count */
+async function list(locator, count) {
+  /** @param {unknown} _ @param {number} place */
+  const describe = async (_, place) => {
+    const tree = await locator.nth(place).ariaSnapshot({ timeout: 1000 }).catch(() => '')
+    return tree.split('\n').slice(0, 2).map((line) => line.replace(/^\s*- (text: )?/, '')).join(' ').replace(/: \/.*/, '')
+  }
+  const lines = await Promise.all(Array.from({ length: Math.min(count, MOST_LISTED) }, describe))
+  return [...lines, ...(count > MOST_LISTED ? [`and ${count - MOST_LISTED} more`] : [])].join('\n')
+}
+
+/** A wrong number of matches. To explain it takes time, so that is left until the wait is over. */
+class Missing extends Failure {
+  /** @param {Found} found @param {string} [message] @param {string} [hint] */
+  constructor(found, message = `there is no ${spell(found.target)}`, hint = undefined) {
+    super(message, { hint })
+    this.found = found
+  }
+
+  async explain() {
+    const { target, scope, locator, count } = this.found
+    if (count > 0) {
+      this.details.excerpt = ['matches', await list(locator, count)]
+      return
+    }
+    const [wanted, area] = [target.text ?? '', 'goto' in scope ? scope.locator('body') : scope]
+    if (target.kind === 'role') {
+      const all = locate(scope, { kind: 'role', role: target.role }, {})
+      const names = await Promise.all((await all.all()).slice(0, 50).map((each) => list(each, 1)))
+      this.details.instead = { label: `nearest of the role ${target.role}`, wanted: `${target.role} "${wanted}"`, names }
+      const hidden = scope.getByRole(roleOf(target), { name: new RegExp(literal(wanted)), includeHidden: true })
+      if ((await hidden.count()) > 0) this.details.hint = 'the page has it, but it is not visible'
+      else if (names.length === 0) this.details.hint = `no ${target.role} is visible there at all`
+    } else if (target.kind === 'testid') {
+      const names = await area.locator('[data-testid]').evaluateAll((all) => all.map((each) => each.getAttribute('data-testid') ?? ''))
+      this.details.instead = { label: 'nearest test ids', wanted, names }
+    } else if (target.kind === 'text') {
+      const labels = await area.locator('[aria-label]:visible, [placeholder]:visible').evaluateAll((all) =>
+        all.map((each) => each.getAttribute('aria-label') ?? each.getAttribute('placeholder') ?? ''))
+      const lines = (await area.allInnerTexts()).flatMap((text) => text.split(/[\n\t]/))
+      this.details.instead = { label: 'nearest texts', wanted, names: [...lines, ...labels].slice(0, 2000) }
+      if ((await scope.getByText(new RegExp(literal(wanted))).count()) > 0) this.details.hint ??= 'the page has this text, but it is not visible'
+    }
+  }
+}
+
+/** The one match of a target. @param {Page} page @param {Target} target @param {boolean} [isField] */
+async function only(page, target, isField = false) {
+  let found = await find(page, target, { isField })
+  if (found.count === 0 && isField) found = await find(page, target)
+  if (found.count === 0) throw new Missing(found)
+  if (found.count > 1) {
+    throw new Missing(found, `${spell(target)} has ${found.count} matches`, 'choose one with its role, its whole name, or `in`')
+  }
+  return found.locator
+}
+
+module.exports = { Missing, find, only, selector, spell }
