@@ -92,6 +92,7 @@ fn run(workspace: &Workspace, flags: &RunFlags, console: &Console) -> Result<u8>
             let options = Options {
                 fail_fast: flags.fail_fast,
                 keep: flags.keep,
+                is_headed: flags.headed,
                 wants_mends: flags.update,
                 mends_exits: flags.exit_codes,
                 cancel,

@@ -175,9 +175,12 @@ pub struct RunFlags {
     /// Run only one share of the criteria; `merge` joins the JSON reports
     #[arg(long, value_name = "hash:K/N", value_parser = crate::model::Partition::parse, conflicts_with_all = ["watch", "failed"])]
     pub partition: Option<crate::model::Partition>,
-    /// Keep the temporary folders of failures
+    /// Keep the temporary folders of failures, and a trace of each journey that fails
     #[arg(long)]
     pub keep: bool,
+    /// Show the browser while journeys run
+    #[arg(long)]
+    pub headed: bool,
 }
 
 impl Selecting {

@@ -11,6 +11,8 @@ mod lookalikes;
 mod matcher;
 mod mend;
 mod output;
+#[cfg(feature = "http")]
+pub mod page_text;
 mod parts;
 mod pattern;
 #[cfg(feature = "http")]

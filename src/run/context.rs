@@ -4,6 +4,7 @@ use super::artifacts::Collector;
 use super::cookies::Cookies;
 use super::nesting;
 use super::once::locked;
+use super::playwright::BrowserSession;
 use super::resources::{Prepared, Resources};
 use super::secrets::Secrets;
 use super::shell::{Launcher, News, ShellContext};
@@ -25,6 +26,7 @@ pub struct AttemptContext {
     pub variables: Variables,
     pub secrets: Secrets,
     pub cookies: Cookies,
+    pub browser: BrowserSession,
     /// The lines of the shared setups whose cookies it has been given.
     pub shared_logins: Vec<usize>,
     pub launcher: Arc<Launcher>,
@@ -77,6 +79,7 @@ impl AttemptContext {
             news: News::default(),
             own_folder: OnceLock::new(),
             cookies: Cookies::default(),
+            browser: BrowserSession::new(&resources.browsers, test),
             shared_logins: Vec::new(),
             spec: Arc::clone(&test.spec),
             credential_names: OnceLock::new(),
@@ -169,13 +172,13 @@ impl AttemptContext {
     }
 
     /// Keeps a file with the result, whether it passes or fails. `name` may have folders, as in `steps/saved.png`.
-    #[allow(dead_code, reason = "for kinds of check that make files themselves")]
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub fn add_artifact(&self, name: &str, content: impl Into<Vec<u8>>) {
         self.artifacts.add(name, content.into());
     }
 
     /// Adds a step to the result, with the files that it left. The step is given the names under which they are kept.
-    #[allow(dead_code, reason = "for kinds of check that have steps")]
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub fn add_step(&self, step: StepOutcome, files: Vec<(String, Vec<u8>)>) {
         self.artifacts.add_step(step, files);
     }

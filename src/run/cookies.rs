@@ -90,6 +90,12 @@ impl Cookies {
         }
     }
 
+    /// Takes what a browser holds now in place of all that it held.
+    pub fn replace(&mut self, cookies: &[Cookie]) {
+        self.store.clear();
+        cookies.iter().for_each(|cookie| self.add(cookie));
+    }
+
     pub fn add_all(&mut self, other: &Self) {
         other.list().iter().for_each(|cookie| self.add(cookie));
         self.origins.extend(other.origins.clone());

@@ -2,6 +2,8 @@
 
 mod artifacts;
 mod attempt;
+#[cfg_attr(not(feature = "http"), path = "no_browser.rs")]
+mod browser;
 mod chain;
 mod checks;
 mod context;
@@ -14,6 +16,8 @@ mod interpreter;
 mod nesting;
 mod once;
 mod options;
+#[cfg_attr(not(feature = "http"), path = "no_playwright.rs")]
+mod playwright;
 mod prepare;
 mod queue;
 mod resources;

@@ -8,8 +8,10 @@ use std::path::PathBuf;
 pub struct Options {
     pub jobs: usize,
     pub fail_fast: bool,
-    /// Keep the temporary folders of failures.
+    /// Keep the temporary folders of failures, and the traces of failed journeys.
     pub keep: bool,
+    /// Show the browser.
+    pub is_headed: bool,
     /// Work out what `--update` would write.
     pub wants_mends: bool,
     /// The mends take in exit codes.
@@ -29,6 +31,7 @@ impl Default for Options {
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
             fail_fast: false,
             keep: false,
+            is_headed: false,
             wants_mends: false,
             mends_exits: false,
             narrows_suites: false,
@@ -74,4 +77,17 @@ pub struct HttpMode {
     pub wants_mends: bool,
     /// The status of the empty response that every request gets.
     pub stand_in: Option<u16>,
+}
+
+/// How a `browser` block is run.
+#[derive(Clone, Copy, Default)]
+#[cfg_attr(not(feature = "http"), expect(dead_code))]
+pub struct BrowserMode {
+    pub route_line: usize,
+    /// Its `route` is only the spec's default, so a page that an earlier link left stays open.
+    pub keeps_page: bool,
+    /// It is a shared setup, whose login goes to other contexts.
+    pub is_shared: bool,
+    /// `prove` gives it a blank page in place of the server's.
+    pub is_blank: bool,
 }

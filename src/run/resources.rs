@@ -13,6 +13,7 @@ pub struct Resources {
     /// Where temporary folders are made.
     pub temporary: PathBuf,
     pub launcher: Arc<Launcher>,
+    pub browsers: Arc<super::playwright::Browsers>,
     pub artifacts: super::artifacts::Keeper,
     /// What a reader should know, though it changes no result.
     pub notes: std::sync::Mutex<std::collections::BTreeSet<String>>,

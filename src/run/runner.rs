@@ -30,6 +30,7 @@ impl Runner {
     pub fn new(options: Options) -> Self {
         let resources = Resources {
             started: SystemTime::now(),
+            browsers: Arc::new(super::playwright::Browsers::new(&options)),
             options,
             temporary: crate::sys::files::temporary_folder(),
             launcher: Arc::default(),
@@ -249,6 +250,7 @@ impl Runner {
                 *outcome = Outcome { duration, kept, tests, steps, artifacts, artifact_notes, ..Outcome::of(faults) };
             }
         }
+        self.resources.browsers.close();
         self.resources.launcher.close();
         self.resources.artifacts.close();
     }

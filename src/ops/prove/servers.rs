@@ -1,4 +1,4 @@
-//! The trials in which a server answers every request with an empty 200, or with 500.
+//! The trials in which a server answers every request with an empty 200, or with 500, and in which a page is blank.
 
 use super::trials::Trials;
 use crate::model::{Check, Level, Result, Status};
@@ -6,14 +6,21 @@ use crate::run::{Options, ServerStandIn};
 use std::collections::BTreeMap;
 
 pub fn try_each(trials: &mut Trials<'_>) -> Result<()> {
+    let answers = [(200, "when the server answers with an empty 200"), (500, "when the server answers with 500")];
+    try_answers(trials, |check| matches!(check, Check::Http(_)), &answers)?;
+    try_answers(trials, |check| matches!(check, Check::Browser(_)), &[(200, "on a blank page")])
+}
+
+/// Each answer is a status, with the words for its trial.
+fn try_answers(trials: &mut Trials<'_>, is_wanted: fn(&Check) -> bool, answers: &[(u16, &str)]) -> Result<()> {
     // The earlier links of a chain count as setups, and get real answers. So one run tries at most one link of a chain.
     let mut rounds: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for index in trials.choose(|test| matches!(test.criterion.check, Check::Http(_))) {
+    for index in trials.choose(|test| is_wanted(&test.criterion.check)) {
         let test = &trials.tests[index];
         rounds.entry(test.spec.earlier_links(&test.criterion).count()).or_default().push(index);
     }
-    for (status, what) in [(200, "an empty 200"), (500, "500")] {
-        let label = format!("when the server answers with {what}");
+    for &(status, label) in answers {
+        let label = label.to_owned();
         for (earlier, chosen) in &rounds {
             if trials.options.cancel.is_set() {
                 return Ok(());

@@ -1,6 +1,6 @@
 //! How each kind of check runs.
 
-pub mod browser;
+mod browser;
 mod builtin;
 mod dialogue;
 mod exits;
@@ -38,7 +38,7 @@ pub fn plan<'a>(test: &'a Test, context: &AttemptContext, suites: &'a SuiteAcces
         Check::File(check) => Planned::without_shell(line, |context| file::run(check, &test.criterion, context)),
         Check::Grep(check) => Planned::without_shell(line, |context| grep::run(check, test, context)),
         Check::Http(check) => http::plan(check, test, &suites.resources.options),
-        Check::Browser(check) => return Err(browser::unavailable(check).into()),
+        Check::Browser(check) => browser::plan(check, test, &suites.resources.options),
         Check::Tests(check) => tests::plan(Some(check), test, suites),
         Check::Builtin(_) if uses_suites(test) => tests::plan(None, test, suites),
         Check::Builtin(check) => builtin::plan(*check, test, context),

@@ -45,7 +45,8 @@ pub fn run(check: &HttpCheck, ports: &[String], mode: HttpMode, context: &mut At
     let options = &check.options;
     let ca_file = options.ca_file.as_deref().map(|file| ca_file(file, context)).transpose()?;
     let client = Client::new(ca_file.as_deref(), &context.shell)?;
-    let mut block = Block { options, base: base(options, ports, context), ca_file, client, mode, context };
+    let mut block =
+        Block { options, base: base(options.url.as_deref(), ports, context), ca_file, client, mode, context };
     let mut faults = Vec::new();
     for (place, exchange) in check.exchanges.iter().enumerate() {
         let patience = options.eventually.filter(|_| place + 1 == check.exchanges.len() && mode.stand_in.is_none());
@@ -64,7 +65,7 @@ pub fn run(check: &HttpCheck, ports: &[String], mode: HttpMode, context: &mut At
 }
 
 /// Adds the variables that a text names.
-fn look_up(text: &str, context: &AttemptContext, found: &mut Variables) -> Step<()> {
+pub fn look_up(text: &str, context: &AttemptContext, found: &mut Variables) -> Step<()> {
     let mut unknown = None;
     if text.contains("${") {
         substitute(text, |name| {
@@ -89,11 +90,12 @@ fn ca_file(written: &str, context: &AttemptContext) -> Step<PathBuf> {
     Ok(Some(context.shell.folder.join(path)).filter(|near| near.exists()).unwrap_or(in_root))
 }
 
-fn base(options: &HttpOptions, ports: &[String], context: &AttemptContext) -> Step<Url> {
+/// Where relative targets start.
+pub fn base(url: Option<&str>, ports: &[String], context: &AttemptContext) -> Step<Url> {
     let on_port = |port: &str| request::parse_url(&format!("http://127.0.0.1:{port}"));
     let refuse =
         |why: &str, hint: &str| Err(Fault::error(format!("this target is relative, and {why}")).hint(hint).into());
-    match (&options.url, ports, context.variables.get("PORT")) {
+    match (url, ports, context.variables.get("PORT")) {
         (Some(url), ..) => {
             let mut variables = Variables::new();
             look_up(url, context, &mut variables)?;

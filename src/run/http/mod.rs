@@ -3,11 +3,12 @@
 mod block;
 mod client;
 mod credentials;
-mod escape;
+pub mod escape;
 mod message;
 mod proxy;
 mod redirect;
 mod request;
 mod shown;
 
-pub use block::run;
+pub use block::{base, look_up, run};
+pub use request::resolve;

@@ -22,17 +22,22 @@ fn without_user(url: &str) -> &str {
     url.rsplit_once('@').map_or(url, |(_, host)| host)
 }
 
-/// `base` is asked only for a relative target. Files are found from `folder`.
-pub fn build(written: &HttpRequest, base: &Step<Url>, variables: &Variables, folder: &Path) -> Step<Request> {
-    let target = escape::url(&written.target, variables).map_err(Fault::error)?;
-    let mut url = match target.starts_with('/') {
+/// `base` is asked only for a relative target.
+pub fn resolve(written: &str, base: &Step<Url>, variables: &Variables) -> Step<Url> {
+    let target = escape::url(written, variables).map_err(Fault::error)?;
+    Ok(match target.starts_with('/') {
         // A captured path is the server's own, and so has the path of `url` in it already.
-        true if !written.target.starts_with('/') => {
+        true if !written.starts_with('/') => {
             parse_url(&(base.clone()?[..url::Position::BeforePath].to_owned() + &target))?
         }
         true => parse_url(&(base.clone()?[..url::Position::AfterPath].trim_end_matches('/').to_owned() + &target))?,
         false => parse_url(&target)?,
-    };
+    })
+}
+
+/// Files are found from `folder`.
+pub fn build(written: &HttpRequest, base: &Step<Url>, variables: &Variables, folder: &Path) -> Step<Request> {
+    let mut url = resolve(&written.target, base, variables)?;
     url.set_fragment(None);
     let mut headers = Headers::new();
     for header in &written.headers {

@@ -6,10 +6,11 @@ use crate::model::{Fault, Role, SetupSteps, Status, Support, Test};
 use crate::parse::shell::shows_functions;
 use crate::run::context::AttemptContext;
 use crate::run::once::locked;
+use crate::run::options::BrowserMode;
 use crate::run::resources::Resources;
 use crate::run::shell::{Job, Shell, ShellContext, StepOptions, StepResult, Typist, run_alone};
 use crate::run::step::Step;
-use crate::run::{doubts, http};
+use crate::run::{browser, doubts, http};
 use crate::sys::{Cancel, Streams, files};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -126,7 +127,11 @@ impl RunningSupports {
             self.start_in_shell(&supports[..at], setups_done, context, None)?;
             let done = match steps {
                 SetupSteps::Http(block) => http::run(block, &self.ports(), Default::default(), context),
-                SetupSteps::Browser(_) => Err(Fault::error("this specrun cannot drive a browser").into()),
+                SetupSteps::Browser(block) => {
+                    let is_shared = supports[at].is_shared();
+                    let mode = BrowserMode { route_line: supports[at].line, is_shared, ..BrowserMode::default() };
+                    browser::run(block, &self.ports(), mode, context).map(|()| Vec::new())
+                }
             };
             done.map_err(|fault| blame(&supports[at], Fault { mend: None, ..*fault }))?;
             *setups_done += 1;
@@ -201,6 +206,8 @@ impl RunningSupports {
 
     /// Runs the teardowns in reverse, while the services are still there, and then ends all that is left.
     pub fn close(&mut self, context: &AttemptContext, faults: &mut Vec<Fault>) {
+        // A page that is left open could keep a service from stopping.
+        context.browser.close();
         for teardown in std::mem::take(&mut self.teardowns).iter().rev() {
             faults.extend(tear_down(teardown, context).err().map(|fault| blame(&teardown.support, *fault)));
         }

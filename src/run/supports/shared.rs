@@ -140,6 +140,7 @@ impl Block {
         if self.support.steps.is_some() && !context.shared_logins.contains(&self.support.line) {
             context.shared_logins.push(self.support.line);
             context.cookies.add_all(&self.context.cookies);
+            context.browser.add_storage_of(&self.context.browser);
             context.secrets.add_known(&self.context.secrets);
         }
     }

@@ -12,10 +12,10 @@ export type State = 'checked' | 'unchecked' | 'disabled' | 'enabled' | 'focused'
 
 export type Step =
   | { do: 'open'; url: string }
-  | { do: 'reload' | 'back' | 'screenshot' | 'url' | 'end' }
-  | { do: 'click' | 'hover' | 'check' | 'uncheck' | 'see'; target: Target }
-  | { do: 'fill' | 'select' | 'upload' | 'see-text'; target: Target; text: string }
-  | { do: 'press' | 'see-title'; text: string }
+  | { do: 'reload' | 'back' | 'screenshot' | 'url' | 'title' | 'end' }
+  | { do: 'click' | 'hover' | 'check' | 'uncheck' | 'see' | 'text'; target: Target }
+  | { do: 'fill' | 'select' | 'upload'; target: Target; text: string }
+  | { do: 'press'; text: string }
   | { do: 'drag'; target: Target; to: Target }
   | { do: 'see-count'; target: Target; count: number }
   | { do: 'see-state'; target: Target; state: State }
@@ -47,7 +47,7 @@ export type Request = { id: number; journey: number } & (
 
 /** What is asked of the selector engine, about an element and all in it. */
 export interface Query {
-  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'holding' | 'reading'
+  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'holding'
   text?: string
   isWhole?: boolean
   /** It is the target after `in`, which may be empty. */

@@ -1,7 +1,7 @@
 // What each step does.
 const { setTimeout: sleep } = require('node:timers/promises')
 const { Failure } = require('./failure.cjs')
-const { Missing, find, only, selector, spell } = require('./targets.cjs')
+const { Missing, find, only, spell } = require('./targets.cjs')
 
 /**
  * @typedef {import('./journey.cjs').Journey} Journey
@@ -58,12 +58,16 @@ function isBlank() {
   return !(document.body?.innerText ?? document.documentElement?.textContent)?.trim() && !all.some((each) => isDrawn(each) && each.checkVisibility())
 }
 
-/** Runs in the page. @param {HTMLElement | SVGElement} element */
+/** Runs in the page. Where a style changes the letter case, both spellings count. @param {HTMLElement | SVGElement} element */
 function reading(element) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ')
-  if (element instanceof HTMLInputElement && element.type === 'password' && element.value) return '***'
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value
-  return (element instanceof HTMLElement ? element.innerText : (element.textContent ?? '')).replace(/\s+/g, ' ').trim()
+  if (element instanceof HTMLSelectElement) return { texts: [[...element.selectedOptions].map((option) => option.label).join(', ')] }
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    return { texts: [element.value], isPassword: element.type === 'password' }
+  }
+  const written = element.textContent ?? ''
+  const shown = element instanceof HTMLElement ? element.innerText : written
+  const [a, b] = [shown, written].map((text) => text.replace(/\s+/g, '').toLowerCase())
+  return { texts: a === b ? [shown, written] : [shown] }
 }
 
 /** @type {Record<import('./protocol').State, (one: Locator, options: { timeout: number }) => Promise<boolean>>} */
@@ -134,24 +138,20 @@ async function perform(journey, step) {
       })
     case 'see-count':
       return seeCount(journey, step.target, step.count)
-    case 'see-text':
-      return until(journey, async () => {
-        const match = await only(journey.page, step.target, true)
-        if ((await match.locator(selector({ find: 'reading', text: step.text })).count()) === 1) return
-        throw new Failure(`it is "${await match.evaluate(reading, undefined, options)}", expected "${step.text}"`)
-      })
+    case 'text': {
+      const read = async () => (await only(journey.page, step.target, true)).evaluate(reading, undefined, options)
+      const { texts, isPassword } = await until(journey, read)
+      if (isPassword) journey.passwords.push(...texts)
+      return texts
+    }
     case 'see-state':
       return until(journey, async () => {
         if (!(await STATES[step.state](await only(journey.page, step.target, true), options))) throw new Failure(`it is not ${step.state}`)
       })
-    case 'see-title':
-      return until(journey, async () => {
-        const title = await journey.page.title()
-        // Playwright makes this one up while a page is on its way.
-        if (!title.includes(step.text) || /^Loading https?:/.test(title)) throw new Failure(`the title is "${title}"`)
-      })
+    case 'title':
+      return [await until(journey, () => journey.page.evaluate(() => document.title))]
     case 'url':
-      return journey.page.url()
+      return [journey.page.url()]
     case 'screenshot':
       await journey.tab.settle(Date.now() + LAST_WAIT)
       return journey.screenshot(0)

@@ -121,9 +121,6 @@ function engine() {
         return [root].filter(isVisible)
       case 'holding':
         return showing(root).length > 0 ? [root] : []
-      case 'reading':
-        if (root instanceof HTMLSelectElement) return [...root.selectedOptions].map((each) => tidy(each.label)).join(', ') === wanted ? [root] : []
-        return tidy(root instanceof HTMLInputElement || root instanceof HTMLTextAreaElement ? root.value : textOf(root)) === wanted ? [root] : []
     }
   }
 

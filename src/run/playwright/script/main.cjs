@@ -95,4 +95,4 @@ function leave() {
 }
 
 const socket = new Socket({ fd: 0 }).on('error', leave).on('end', leave)
-createInterface({ input: socket, crlfDelay: Infinity }).on('line', (line) => reply(JSON.parse(line))).on('error', leave)
+createInterface({ input: socket, crlfDelay: Infinity }).on('line', (line) => reply(JSON.parse(line, (_, value) => value ?? undefined))).on('error', leave)

@@ -121,4 +121,4 @@ async function only(page, target, isField = false) {
   return found.locator
 }
 
-module.exports = { Missing, find, only, selector, spell }
+module.exports = { Missing, find, only, spell }
