@@ -15,7 +15,7 @@ pub fn passes_on_blank_page(journey: &BrowserCheck) -> bool {
         BrowserAction::See(Sight::Title(pattern)) => has_words(pattern),
         BrowserAction::See(Sight::Url(pattern)) => match &literal_parts(pattern)[..] {
             [whole] => opened != Some(whole),
-            parts => parts.concat().trim_matches('/') != "" && !opened.is_some_and(|opened| fits(parts, opened)),
+            parts => !parts.concat().trim_matches('/').is_empty() && !opened.is_some_and(|opened| fits(parts, opened)),
         },
         BrowserAction::Open(path) => {
             opened = Some(path);
