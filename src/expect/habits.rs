@@ -3,20 +3,18 @@
 use super::output::Output;
 use crate::model::TranscriptStep;
 use crate::parse::transcript::{ANY_ENDING, NO_BREAK, continuation_on, regex_on};
+use std::collections::HashSet;
 
 /// Why this command may have failed. `status` is its exit code, where that was not the one expected.
 pub fn habit_hint(step: &TranscriptStep, output: &Output, status: Option<i32>) -> Option<String> {
     let printed = output.lines();
     // What the command did print is meant as it stands.
-    let mut unprinted = step
-        .output
-        .iter()
-        .map(|line| line.trim_end())
-        .filter(|line| !printed.iter().any(|own| own.trim_end() == *line));
+    let known: HashSet<&str> = printed.iter().map(|line| line.trim_end()).collect();
+    let mut unprinted = step.output.iter().map(|line| line.trim_end()).filter(|line| !known.contains(line));
     continued(step, &printed)
         .or_else(|| bare_exit(step, status?))
         .or_else(|| unprinted.find_map(|line| suffix(line, output.is_exact)))
-        .or_else(|| printed_pattern(step, &printed))
+        .or_else(|| printed_pattern(step, &known))
 }
 
 /// A line that was meant for output and is taken for a part of the command.
@@ -59,7 +57,7 @@ fn suffix(line: &str, is_exact: bool) -> Option<String> {
 }
 
 /// cram also takes a line that ends in `(re)` as plain text.
-fn printed_pattern(step: &TranscriptStep, printed: &[&str]) -> Option<String> {
-    let line = step.output.iter().find(|line| regex_on(line).is_some() && printed.contains(&line.as_str()))?;
+fn printed_pattern(step: &TranscriptStep, printed: &HashSet<&str>) -> Option<String> {
+    let line = step.output.iter().find(|line| regex_on(line).is_some() && printed.contains(line.as_str()))?;
     Some(format!("`{line}` is a regular expression; to expect that very text, write `{} (re)`", regex::escape(line)))
 }
