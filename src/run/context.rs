@@ -171,12 +171,6 @@ impl AttemptContext {
         std::mem::take(&mut locked(&self.doubts))
     }
 
-    /// Keeps a file with the result, whether it passes or fails. `name` may have folders, as in `steps/saved.png`.
-    #[cfg_attr(not(feature = "http"), expect(dead_code))]
-    pub fn add_artifact(&self, name: &str, content: impl Into<Vec<u8>>) {
-        self.artifacts.add(name, content.into());
-    }
-
     /// Adds a step to the result, with the files that it left. The step is given the names under which they are kept.
     #[cfg_attr(not(feature = "http"), expect(dead_code))]
     pub fn add_step(&self, step: StepOutcome, files: Vec<(String, Vec<u8>)>) {

@@ -7,6 +7,7 @@ mod approve;
 mod artifacts;
 mod attest;
 mod base_tests;
+mod browser;
 mod cases;
 mod chain_runs;
 mod chains;

@@ -32,10 +32,6 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub fn add(&self, name: &str, bytes: Vec<u8>) {
-        locked(&self.added).push((name.to_owned(), Source::Bytes(bytes)));
-    }
-
     pub fn add_step(&self, step: StepOutcome, files: Vec<(String, Vec<u8>)>) {
         let mut added = locked(&self.added);
         let first = added.len();

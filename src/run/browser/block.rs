@@ -85,17 +85,16 @@ impl Block<'_> {
 
     fn step(&mut self, step: &BrowserStep, files: &mut Files) -> Step<()> {
         let requests = Requests { context: self.context, base: &self.base, line: step.line };
-        let request = requests.of(&step.action)?;
-        let AttemptContext { browser, secrets, shell, .. } = &mut *self.context;
+        let mut request = requests.of(&step.action)?;
         match &step.action {
             BrowserAction::See(sight) => return texts::see(sight, &request, &self.base, self.wait, self.context),
-            BrowserAction::Fill { .. } | BrowserAction::Open(_) => {
-                let text = request["text"].as_str().or(request["url"].as_str()).unwrap_or_default();
-                secrets.add_all(&shell.environment);
-                browser.has_secret |= secrets.are_in(text);
-                let login = request["url"].as_str().and_then(login_in).and_then(|login| login.split_once(':'));
-                let password = step.action.password().map(|_| text).or(login.map(|(_, password)| password));
-                password.into_iter().for_each(|password| browser.keep_secret(password, secrets));
+            BrowserAction::Fill { .. } => {
+                let text = request["text"].as_str().unwrap_or_default();
+                request["isSecret"] = self.note_secret(text, step.action.password().map(|_| text)).into();
+            }
+            BrowserAction::Open(_) => {
+                let url = request["url"].as_str().unwrap_or_default();
+                self.note_secret(url, login_in(url).and_then(|login| Some(login.split_once(':')?.1)));
             }
             _ => {}
         }
@@ -104,6 +103,16 @@ impl Block<'_> {
             files.extend(evidence::picture(name.trim_end_matches(".png"), &value));
         }
         Ok(())
+    }
+
+    /// Says whether a text that goes to the page holds a secret.
+    fn note_secret(&mut self, text: &str, password: Option<&str>) -> bool {
+        let AttemptContext { browser, secrets, shell, .. } = &mut *self.context;
+        secrets.add_all(&shell.environment);
+        password.into_iter().for_each(|password| secrets.add_credential(password));
+        let is_secret = password.is_some() || secrets.are_in(text);
+        browser.has_secret |= is_secret;
+        is_secret
     }
 
     /// Waits for what the last step set off, and takes over the login.

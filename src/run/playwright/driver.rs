@@ -20,13 +20,13 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 const SCRIPT: [(&str, &str); 7] = [
-    ("activity.cjs", include_str!("script/activity.cjs")),
-    ("engine.cjs", include_str!("script/engine.cjs")),
-    ("failure.cjs", include_str!("script/failure.cjs")),
-    ("journey.cjs", include_str!("script/journey.cjs")),
-    ("main.cjs", include_str!("script/main.cjs")),
-    ("steps.cjs", include_str!("script/steps.cjs")),
-    ("targets.cjs", include_str!("script/targets.cjs")),
+    ("activity.mjs", include_str!("script/activity.mjs")),
+    ("engine.mjs", include_str!("script/engine.mjs")),
+    ("failure.mjs", include_str!("script/failure.mjs")),
+    ("journey.mjs", include_str!("script/journey.mjs")),
+    ("main.mjs", include_str!("script/main.mjs")),
+    ("steps.mjs", include_str!("script/steps.mjs")),
+    ("targets.mjs", include_str!("script/targets.mjs")),
 ];
 const LAUNCH_TIME: Duration = Duration::from_secs(90);
 /// A browser that answers nothing for this long hangs.
@@ -61,7 +61,7 @@ impl Driver {
         environment.set("TMPDIR", home);
         let (socket, theirs) = Socket::pair().map_err(cannot("start", &found.node))?;
         let replies = socket.try_clone().map_err(cannot("start", &found.node))?;
-        let launch = Launch::new(&found.node, &[home.join("main.cjs")], home, &environment);
+        let launch = Launch::new(&found.node, &[home.join("main.mjs")], home, &environment);
         let mut process =
             Launch { stdin: Some(theirs.into()), ..launch }.start().map_err(cannot("start", &found.node))?;
         process.keep_output([Keep::Ends; 2]);

@@ -101,7 +101,7 @@ impl BrowserSession {
         Err(fault.into())
     }
 
-    pub fn keep_secret(&mut self, text: &str, secrets: &mut Secrets) {
+    fn keep_secret(&mut self, text: &str, secrets: &mut Secrets) {
         self.has_secret |= !text.is_empty();
         secrets.add_credential(text);
     }

@@ -14,7 +14,7 @@ export type Step =
   | { do: 'open'; url: string }
   | { do: 'reload' | 'back' | 'screenshot' | 'url' | 'title' | 'end' }
   | { do: 'click' | 'hover' | 'check' | 'uncheck' | 'see' | 'text'; target: Target }
-  | { do: 'fill' | 'select' | 'upload'; target: Target; text: string }
+  | { do: 'fill' | 'select' | 'upload'; target: Target; text: string; isSecret?: boolean }
   | { do: 'press'; text: string }
   | { do: 'drag'; target: Target; to: Target }
   | { do: 'see-count'; target: Target; count: number }
@@ -41,13 +41,14 @@ export type Request = { id: number; journey: number } & (
   | { do: 'create'; origins: Origins }
   | { do: 'begin'; block: Block }
   | { do: 'trace'; path?: string }
-  | { do: 'ping' | 'evidence' | 'storage' | 'close' }
+  | { do: 'ping' }
+  | { do: 'evidence' | 'storage' | 'close' }
   | Step
 )
 
 /** What is asked of the selector engine, about an element and all in it. */
 export interface Query {
-  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'holding'
+  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'holding' | 'value'
   text?: string
   isWhole?: boolean
   /** It is the target after `in`, which may be empty. */

@@ -1,17 +1,19 @@
 // One browser context, and all that happens in it apart from the steps.
-const { Activity, watchTimers } = require('./activity.cjs')
-const { Failure } = require('./failure.cjs')
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Activity, watchTimers } from './activity.mjs'
+import { Failure } from './failure.mjs'
+import { selector } from './targets.mjs'
 
 /**
  * @typedef {import('playwright-core').Page} Page
- * @typedef {import('./protocol').Block} Block
+ * @typedef {import('./protocol.js').Block} Block
  */
 
 const MOST_CONSOLE_LINES = 1000
 const LONGEST_CONSOLE_LINE = 10_000
 const EVIDENCE_TIME = 5000
 
-class Journey {
+export class Journey {
   /** @type {Block} */
   block = { wait: 0, allowsErrors: false, isBlank: false, traces: false }
   /** @type {Activity[]} One for each open tab. The steps act on the newest. */
@@ -24,6 +26,8 @@ class Journey {
   trouble
   /** @type {string[]} What was filled in password fields since specrun was last told. */
   passwords = []
+  /** @type {Set<string>} The filled texts that no picture may show. */
+  secrets = new Set()
 
   /** @param {import('playwright-core').BrowserContext} context */
   constructor(context) {
@@ -49,7 +53,7 @@ class Journey {
     })
   }
 
-  /** @param {import('playwright-core').Browser} browser @param {import('./protocol').Origins} origins */
+  /** @param {import('playwright-core').Browser} browser @param {import('./protocol.js').Origins} origins */
   static async create(browser, origins) {
     const storageState = origins.length > 0 ? { cookies: [], origins } : undefined
     const journey = new Journey(await browser.newContext({ storageState }))
@@ -113,15 +117,28 @@ class Journey {
     if (block.traces) await this.context.tracing.start({ screenshots: true, snapshots: true })
   }
 
-  /** The whole page, in base64. @param {number} timeout */
-  async screenshot(timeout) {
-    return (await this.page.screenshot({ fullPage: true, animations: 'disabled', timeout })).toString('base64')
+  #secretFields() {
+    return [...this.secrets].map((text) => this.page.locator(selector({ find: 'value', text })))
   }
 
-  /** As much as the page still gives. */
+  /** The whole page, in base64. @param {number} timeout */
+  async screenshot(timeout) {
+    const options = { fullPage: true, mask: this.#secretFields(), maskColor: '#888', timeout }
+    return (await this.page.screenshot({ ...options, animations: 'disabled' })).toString('base64')
+  }
+
+  /** The tree shows the value of every field, so this changes the page. */
+  async #accessibilityTree() {
+    for (const fields of this.#secretFields()) {
+      await fields.evaluateAll((all) => all.forEach((each) => Object.assign(each, { value: '***' })))
+    }
+    return this.page.locator(':root').ariaSnapshot({ timeout: EVIDENCE_TIME })
+  }
+
+  /** As much as the page still gives. It is of no use afterwards. */
   async evidence() {
-    const tree = async () => this.page.locator(':root').ariaSnapshot({ timeout: EVIDENCE_TIME })
-    const [screenshot, accessibility] = await Promise.all([this.screenshot(EVIDENCE_TIME), tree()].map((each) => each.catch(() => {})))
+    const screenshot = await this.screenshot(EVIDENCE_TIME).catch(() => undefined)
+    const accessibility = await Promise.race([this.#accessibilityTree().catch(() => undefined), sleep(EVIDENCE_TIME)])
     return { screenshot, accessibility, console: this.#console.join('\n'), url: this.#tabs.at(-1)?.page.url() }
   }
 }
@@ -135,5 +152,3 @@ function isForPage(request) {
     return true
   }
 }
-
-module.exports = { Journey }

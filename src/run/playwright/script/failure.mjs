@@ -1,5 +1,5 @@
 /** Why a step did not hold. specrun adds the step and its line. */
-class Failure extends Error {
+export class Failure extends Error {
   /**
    * @param {string} message
    * @param {object} [details]
@@ -26,5 +26,3 @@ class Failure extends Error {
     return new Failure(reason ?? message, { isError })
   }
 }
-
-module.exports = { Failure }

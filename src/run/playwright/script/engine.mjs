@@ -1,10 +1,8 @@
-// oxlint-disable consistent-function-scoping
-
 /**
  * A selector engine, which runs in the page and so can use nothing from outside this function. Playwright's own
  * `getByText` also reads hidden text, and takes a label and its control for two matches.
  */
-function engine() {
+export function engine() {
   const FIELD = 'input, textarea, select, [contenteditable], [role=textbox], [role=checkbox], [role=radio], [role=switch], [role=combobox]'
   /** @param {string} text */
   const tidy = (text) => text.replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim()
@@ -50,7 +48,7 @@ function engine() {
 
   /** @param {Element | Document} start @param {string} selector @returns {Element[]} */
   function queryAll(start, selector) {
-    /** @type {import('./protocol').Query} */
+    /** @type {import('./protocol.js').Query} */
     const { find, text = '', isWhole, isScope } = JSON.parse(decodeURIComponent(selector))
     const root = start instanceof Document ? start.documentElement : start
     const wanted = tidy(text)
@@ -117,6 +115,8 @@ function engine() {
         return below(root).filter((each) => each.getAttribute('data-testid') === text && isVisible(each))
       case 'css':
         return [root, ...below(root)].filter((each) => each.matches(text) && each !== start && isVisible(each))
+      case 'value':
+        return below(root).filter((each) => 'value' in each && each.value === text && each.matches('input, textarea'))
       case 'self':
         return [root].filter(isVisible)
       case 'holding':
@@ -128,5 +128,3 @@ function engine() {
   const query = (start, selector) => queryAll(start, selector)[0] ?? null
   return { query, queryAll }
 }
-
-module.exports = { engine }

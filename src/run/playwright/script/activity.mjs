@@ -1,5 +1,5 @@
 // What a page is still busy with. Until that is done, the absence of a thing shows nothing.
-const { setTimeout: sleep } = require('node:timers/promises')
+import { setTimeout as sleep } from 'node:timers/promises'
 
 /**
  * @typedef {import('playwright-core').Page} Page
@@ -11,7 +11,7 @@ const { setTimeout: sleep } = require('node:timers/promises')
 const ROUNDS = 6
 
 /** Runs in each page before its own scripts, and keeps count of its short timers. */
-function watchTimers() {
+export function watchTimers() {
   const LONGEST = 1000
   const [set, clear] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)]
   /** @type {Map<unknown, number>} When each is due. */
@@ -39,7 +39,7 @@ function watchTimers() {
   Object.defineProperty(window, '__specrunTimers', { value })
 }
 
-class Activity {
+export class Activity {
   /** @type {Set<Request>} */
   #open = new Set()
   /** @type {Set<string>} Paths that kept a request open through a whole wait, as long polling does. */
@@ -90,5 +90,3 @@ class Activity {
     return open().every((request) => isData(request) || (request.isNavigationRequest() && !this.isOwn(request)))
   }
 }
-
-module.exports = { Activity, watchTimers }

@@ -1,18 +1,18 @@
 // From a target to the elements that it matches, and to words about what the page has instead.
-const { Failure } = require('./failure.cjs')
+import { Failure } from './failure.mjs'
 
 /**
  * @typedef {import('playwright-core').Page} Page
  * @typedef {import('playwright-core').Locator} Locator
- * @typedef {import('./protocol').Target} Target
- * @typedef {import('./protocol').Query} Query
+ * @typedef {import('./protocol.js').Target} Target
+ * @typedef {import('./protocol.js').Query} Query
  * @typedef {{ target: Target, scope: Page | Locator, locator: Locator, count: number }} Found
  */
 
 const MOST_LISTED = 10
 
 /** Nothing of a text is left that Playwright would read as a selector's syntax. @param {Query} query */
-const selector = (query) => `specrun=${encodeURIComponent(JSON.stringify(query)).replaceAll("'", '%27')}`
+export const selector = (query) => `specrun=${encodeURIComponent(JSON.stringify(query)).replaceAll("'", '%27')}`
 
 /** Playwright ignores the letter case of a string, but not of an expression. @param {string} text */
 function literal(text) {
@@ -40,7 +40,7 @@ function locate(scope, target, { isField, ...how }) {
  * @param {Page} page @param {Target} target @param {{ isField?: boolean, isScope?: boolean }} [how]
  * @returns {Promise<Found>}
  */
-async function find(page, target, how = {}) {
+export async function find(page, target, how = {}) {
   /** @type {Page | Locator} */
   let scope = page
   if (target.within) {
@@ -59,7 +59,7 @@ async function find(page, target, how = {}) {
 }
 
 /** @param {Target} target @returns {string} */
-function spell({ kind, role, text, within }) {
+export function spell({ kind, role, text, within }) {
   const words = [kind === 'text' ? undefined : (role ?? kind), text === undefined ? undefined : `"${text}"`, within && `in ${spell(within)}`]
   return words.filter(Boolean).join(' ')
 }
@@ -76,7 +76,7 @@ async function list(locator, count) {
 }
 
 /** A wrong number of matches. To explain it takes time, so that is left until the wait is over. */
-class Missing extends Failure {
+export class Missing extends Failure {
   /** @param {Found} found @param {string} [message] @param {string} [hint] */
   constructor(found, message = `there is no ${spell(found.target)}`, hint = undefined) {
     super(message, { hint })
@@ -111,7 +111,7 @@ class Missing extends Failure {
 }
 
 /** The one match of a target. @param {Page} page @param {Target} target @param {boolean} [isField] */
-async function only(page, target, isField = false) {
+export async function only(page, target, isField = false) {
   let found = await find(page, target, { isField })
   if (found.count === 0 && isField) found = await find(page, target)
   if (found.count === 0) throw new Missing(found)
@@ -120,5 +120,3 @@ async function only(page, target, isField = false) {
   }
   return found.locator
 }
-
-module.exports = { Missing, find, only, spell }

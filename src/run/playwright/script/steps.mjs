@@ -1,11 +1,11 @@
 // What each step does.
-const { setTimeout: sleep } = require('node:timers/promises')
-const { Failure } = require('./failure.cjs')
-const { Missing, find, only, spell } = require('./targets.cjs')
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Failure } from './failure.mjs'
+import { Missing, find, only, spell } from './targets.mjs'
 
 /**
- * @typedef {import('./journey.cjs').Journey} Journey
- * @typedef {import('./protocol').Target} Target
+ * @typedef {import('./journey.mjs').Journey} Journey
+ * @typedef {import('./protocol.js').Target} Target
  * @typedef {import('playwright-core').Locator} Locator
  */
 
@@ -70,7 +70,7 @@ function reading(element) {
   return { texts: a === b ? [shown, written] : [shown] }
 }
 
-/** @type {Record<import('./protocol').State, (one: Locator, options: { timeout: number }) => Promise<boolean>>} */
+/** @type {Record<import('./protocol.js').State, (one: Locator, options: { timeout: number }) => Promise<boolean>>} */
 const STATES = {
   checked: (one, options) => one.isChecked(options),
   unchecked: async (one, options) => !(await one.isChecked(options)),
@@ -79,8 +79,8 @@ const STATES = {
   focused: (one, options) => one.evaluate((element) => element.matches(':focus'), undefined, options),
 }
 
-/** @param {Journey} journey @param {import('./protocol').Step} step @returns {Promise<unknown>} */
-async function perform(journey, step) {
+/** @param {Journey} journey @param {import('./protocol.js').Step} step @returns {Promise<unknown>} */
+export async function perform(journey, step) {
   const options = { timeout: Math.max(journey.block.wait, LEAST_ACTION_TIME) }
   /** @param {Target} target @param {boolean} [isField] */
   const one = (target, isField) => until(journey, () => only(journey.page, target, isField))
@@ -105,7 +105,9 @@ async function perform(journey, step) {
       return journey.page.keyboard.press(step.text)
     case 'fill': {
       const field = await one(step.target, true)
-      if ((await field.getAttribute('type', options))?.toLowerCase() === 'password') journey.passwords.push(step.text)
+      const isPassword = (await field.getAttribute('type', options))?.toLowerCase() === 'password'
+      if (isPassword) journey.passwords.push(step.text)
+      if ((isPassword || step.isSecret) && step.text) journey.secrets.add(step.text)
       return field.fill(step.text, options)
     }
     case 'select':
@@ -168,5 +170,3 @@ async function perform(journey, step) {
       return journey.context.cookies()
   }
 }
-
-module.exports = { perform }

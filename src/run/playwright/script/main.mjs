@@ -1,15 +1,15 @@
 // Drives one browser for specrun, which sends requests on stdin, a socket, and reads the replies there.
-const { realpathSync, rmSync } = require('node:fs')
-const { createRequire } = require('node:module')
-const { Socket } = require('node:net')
-const { join } = require('node:path')
-const { createInterface } = require('node:readline')
-const { engine } = require('./engine.cjs')
-const { Failure } = require('./failure.cjs')
-const { Journey } = require('./journey.cjs')
-const { perform } = require('./steps.cjs')
+import { realpathSync, rmSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { Socket } from 'node:net'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { engine } from './engine.mjs'
+import { Failure } from './failure.mjs'
+import { Journey } from './journey.mjs'
+import { perform } from './steps.mjs'
 
-/** @typedef {import('./protocol').Request} Request */
+/** @typedef {import('./protocol.js').Request} Request */
 
 /** @type {import('playwright-core').Browser} */
 let browser
@@ -90,7 +90,7 @@ async function reply(request) {
 
 /** Playwright kills the browser when this process exits. The folder goes after that, since specrun may have been killed. */
 function leave() {
-  process.on('exit', () => rmSync(__dirname, { recursive: true, force: true, maxRetries: 3 }))
+  process.on('exit', () => rmSync(new URL('.', import.meta.url), { recursive: true, force: true, maxRetries: 3 }))
   process.exit()
 }
 
