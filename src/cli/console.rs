@@ -58,6 +58,7 @@ impl Console {
     fn render(&self, format: Format, report: &Report, for_people: ForPeople, view: &View) -> String {
         let text = format.render(report, for_people, view);
         let mut secrets = self.secrets_of(&report.tests);
+        report.tests.iter().zip(&report.outcomes).for_each(|(test, outcome)| secrets.add_filled(test, outcome));
         let changed = report.changes.iter().flatten().flat_map(|change| [&change.before, &change.after]);
         let quoted = report.diagnostics.iter().map(|diagnostic| &diagnostic.source_line);
         changed.chain(quoted).for_each(|text| secrets.add_headers_in(text));

@@ -130,6 +130,7 @@ impl<'a> Progress<'a> {
 
     fn print_ready(&mut self, last_took: Duration) {
         while let Some(outcome) = self.waiting.remove(&self.next) {
+            self.secrets.add_filled(&self.tests[self.next], &outcome);
             self.unwritten += &self.results.next(&self.tests, self.next, &outcome, &self.console.view);
             self.next += 1;
         }

@@ -1,6 +1,8 @@
 //! Keeps the values of secret variables out of everything that is shown or stored.
 
-use crate::model::{Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test, login_in, names_credential};
+use crate::model::{
+    BrowserAction, Diagnostic, Fault, Mend, MendedLine, Outcome, Report, Test, login_in, names_credential,
+};
 use crate::sys::Environment;
 use regex::{Captures, NoExpand, Regex};
 use serde_json::Value;
@@ -79,6 +81,17 @@ impl Secrets {
             }
             for password in test.criterion.browser_blocks().flat_map(|block| block.passwords()) {
                 self.add_written_password(password);
+            }
+        }
+    }
+
+    /// Adds the texts that only the run showed to be passwords, by the type of their fields.
+    pub fn add_filled(&mut self, test: &Test, outcome: &Outcome) {
+        for step in test.criterion.browser_blocks().flat_map(|block| &block.steps) {
+            let BrowserAction::Fill { text, .. } = &step.action else { continue };
+            if outcome.steps.iter().any(|ran| ran.line == step.line && ran.text != step.text) {
+                step.text.rfind("with ").into_iter().for_each(|at| self.add_credential(&step.text[at..]));
+                self.add_written_password(text);
             }
         }
     }

@@ -27,6 +27,7 @@ impl Sanitizer {
             sanitizer.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
         sanitizer.0.add_stated(&report.tests);
+        report.tests.iter().zip(&report.outcomes).for_each(|(test, outcome)| sanitizer.0.add_filled(test, outcome));
         for spec in specs {
             CriterionOptions::read(&spec.settings.defaults)
                 .env

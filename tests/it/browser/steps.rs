@@ -14,7 +14,10 @@ fn ends(steps: &str, result: &'static str) -> (String, &'static str) {
 #[test]
 #[ignore = "needs Playwright and Chromium"]
 fn targets_match_what_a_person_sees() {
-    let with = |steps: &str, value: &str| journey(&format!("route=/ wait=200ms env='X={value}'"), steps);
+    let with = |steps: &str, value: &str| {
+        let setup = fence("sh setup", &format!("export X='{value}'"));
+        format!("## With `{value}`\n\n{setup}{}", journey("route=/ wait=200ms", steps))
+    };
     let project = hold(&[
         passes(
             r#"see "Order 17 costs $5 (it's \"cheap\") >> é"
@@ -100,7 +103,7 @@ fn actions_act_and_trouble_fails() {
         ends(r#"click "Break""#, "failed: the page threw an exception"),
         ends(r#"click "Down""#, "failed: with status 503"),
         (journey("route=/down allow=page-errors", "see heading"), "passed"),
-        (journey("route=/ wait=3s", "see heading\nclick \"Load\"\nsee no \"Late news\""), "failed: is there"),
+        (journey("route=/ wait=200ms", "see heading\nclick \"Load\"\nsee no \"Late news\""), "failed: is there"),
         (journey("route=/ timeout=2s wait=1m", "see \"Coffee\""), "failed: timed out after 2s"),
     ]);
 }
@@ -139,6 +142,6 @@ fn prove_tries_a_journey_on_a_blank_page() {
     let project = shop(&journey("route=/", "see heading"));
     project.commit("base");
     run(&project, &["prove", "a.md"]).exits(0);
-    project.write("a.md", project.read("a.md") + &journey("route=/index.html", "see url /index.[..]"));
+    project.write("a.md", project.read("a.md") + &journey("route=/", "open /index.html\nback\nsee url /"));
     run(&project, &["prove", "a.md"]).exits(1).says("on a blank page");
 }

@@ -12,6 +12,8 @@ const ROUNDS = 6
 
 /** Runs in each page before its own scripts, and keeps count of its short timers. */
 export function watchTimers() {
+  // A new tab keeps its window when its first document arrives.
+  if (Object.hasOwn(window, '__specrunTimers')) return
   const LONGEST = 1000
   const [set, clear] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)]
   /** @type {Map<unknown, number>} When each is due. */

@@ -13,19 +13,21 @@ import { Missing, find, only, spell } from './targets.mjs'
 const LEAST_ACTION_TIME = 3000
 /** How long a block's end waits for what its last step set off. */
 const LAST_WAIT = 1000
+/** Nor may a short `wait` let `see no` pass before the page's data has arrived. */
+const LEAST_LOADING_TIME = 5000
 const LONGEST_PAUSE = 100
 
 /**
  * Tries until it holds. The last try starts after the wait is over, so that a slow machine takes nothing from the wait.
  * @template T
- * @param {Journey} journey @param {(deadline: number) => Promise<T>} attempt
+ * @param {Journey} journey @param {() => Promise<T>} attempt
  */
 async function until(journey, attempt) {
   const deadline = Date.now() + journey.block.wait
   for (let pause = 10; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
     const isLast = Date.now() >= deadline
     try {
-      return await attempt(deadline)
+      return await attempt()
     } catch (thrown) {
       const failure = Failure.of(thrown)
       if (isLast || journey.trouble || failure.details.isError) {
@@ -39,7 +41,8 @@ async function until(journey, attempt) {
 
 /** @param {Journey} journey @param {Target} target @param {number} count */
 function seeCount(journey, target, count) {
-  return until(journey, async (deadline) => {
+  const deadline = Date.now() + Math.max(journey.block.wait, LEAST_LOADING_TIME)
+  return until(journey, async () => {
     if (!(await journey.tab.settle(deadline))) throw new Failure('the page is still loading')
     const found = await find(journey.page, target)
     if (found.count === 0 && count > 0) throw new Missing(found)
