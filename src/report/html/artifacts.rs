@@ -26,7 +26,7 @@ pub fn embedded(page: &Page, bytes: &[u8]) -> Option<(&'static str, String)> {
     }
 }
 
-pub fn all(page: &Page, test: &Test, outcome: &Outcome) -> Json {
+pub fn all(page: &Page, test: &Test, outcome: &Outcome) -> Vec<Json> {
     let used = &page.embedded[usize::from(outcome.status.is_red())];
     let artifact = |artifact: &Artifact| {
         let content = match store::artifacts::read(&test.root, artifact, LARGEST_EMBEDDED) {

@@ -174,6 +174,12 @@ impl Writer<'_> {
         let tests = self.fences.remove(&line);
         let indices = tests.as_deref().unwrap_or_default();
         let outcomes = indices.iter().filter_map(|index| self.page.report.outcomes.get(*index));
+        // A setup's steps alone do not stand for the block.
+        let own_lines = line..=line + code.lines().count();
+        let has_steps = outcomes
+            .clone()
+            .flat_map(|each| &each.steps)
+            .any(|step| step.line > line && own_lines.contains(&step.line));
         let faulty: HashSet<usize> = outcomes.flat_map(|each| &each.faults).filter_map(|fault| fault.line).collect();
         let source = |(number, text): (usize, &str)| {
             let is_command = (info.starts_with("console") || info.contains("session")) && text.starts_with("$ ");
@@ -181,6 +187,7 @@ impl Writer<'_> {
         };
         let data = json!({
             "is_criterion": tests.is_some(),
+            "has_steps": has_steps,
             "info": info,
             "line": line,
             "lines": (line + 1..).zip(code.lines()).map(source).collect::<Json>(),

@@ -7,6 +7,7 @@ mod matrix;
 mod page;
 mod progress;
 mod result;
+mod steps;
 mod suite_tests;
 mod summary;
 mod text;

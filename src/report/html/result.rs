@@ -2,7 +2,7 @@
 
 use super::suite_tests::MOST_FAULTS;
 use super::text::shortened;
-use super::{artifacts, evidence, page::Page, suite_tests};
+use super::{artifacts, evidence, page::Page, steps, suite_tests};
 use crate::expect::without_colour;
 use crate::model::text::{clip, duration};
 use crate::model::{DiffLine, Excerpt, Fault, Level, Outcome, Provability, Side, Status};
@@ -111,6 +111,9 @@ pub fn result(page: &Page, index: usize) -> Json {
     let is_unplaced = test.is_synthetic() || criterion.fence.body.is_empty();
     let view = View { current: test.root.to_path_buf(), ..View::default() };
     let variable = |(name, value): &(String, String)| json!({"name": name, "value": value});
+    let mut shown_faults: Vec<Json> = faults.iter().take(MOST_FAULTS).map(|each| fault(page, each)).collect();
+    let mut artifacts = outcome.map(|outcome| artifacts::all(page, test, outcome)).unwrap_or_default();
+    let steps = outcome.map(|outcome| steps::list(outcome, &mut shown_faults, &mut artifacts));
     json!({
         "index": index,
         "id": test.id,
@@ -121,11 +124,12 @@ pub fn result(page: &Page, index: usize) -> Json {
         "case": test.case().iter().flat_map(|case| &case.variables).map(variable).collect::<Json>(),
         "duration": outcome.filter(|each| each.duration.as_millis() > 0).map(|each| duration(each.duration)),
         "message": page.report.proofs.get(index).map(|proof| &proof.why).or(message),
-        "faults": faults.iter().take(MOST_FAULTS).map(|each| fault(page, each)).collect::<Json>(),
+        "steps": steps,
+        "faults": shown_faults,
         "more_faults": faults.len().saturating_sub(MOST_FAULTS),
         "doubts": outcome.iter().flat_map(|outcome| &outcome.doubts).map(crate::report::json::doubt).collect::<Json>(),
         "tests": outcome.and_then(|outcome| suite_tests::list(page, outcome)),
-        "artifacts": outcome.map(|outcome| artifacts::all(page, test, outcome)),
+        "artifacts": artifacts,
         "artifact_notes": outcome.map(|outcome| &outcome.artifact_notes),
         "kept": outcome.and_then(|outcome| outcome.kept.as_ref()).map(|folder| folder.to_string_lossy()),
         "rerun": has(|outcome| outcome.status.is_red()).then(|| rerun_command(test, &view)),
