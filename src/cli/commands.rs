@@ -178,7 +178,7 @@ fn attest(workspace: &Workspace, flags: AttestFlags, console: &Console) -> Resul
     };
     let actor = flags.acting.claimed()?;
     let checked = ops::check_claim(workspace, &claim, &actor)?;
-    let words = format!("{} {}", checked.test.name, finding.name());
+    let words = checked.summary();
     flags.acting.confirm(&format!("Attest {words}"))?;
     let entry = checked.record(&actor)?;
     console.show_records(std::slice::from_ref(&entry), &format!("Recorded: {words}, by {}", entry.record.by))

@@ -101,6 +101,13 @@ pub fn walk_through(workspace: &Workspace, request: &Request, acting: &Acting, c
             brief(test, view),
             view.paint(DIM, &visible(&outcome.message))
         ));
+        for screenshot in &outcome.artifacts {
+            console.print(&format!(
+                "  {} {}\n",
+                view.paint(DIM, "Look at"),
+                view.plain(&view.path(&screenshot.location))
+            ));
+        }
         loop {
             let answer = ask("[p]ass, p[a]rtial, [f]ail, [b]locked, [s]kip or [q]uit?");
             let finding = match answer.map(|answer| answer.to_lowercase()).as_deref() {
@@ -113,8 +120,9 @@ pub fn walk_through(workspace: &Workspace, request: &Request, acting: &Acting, c
                 Some(_) => continue,
             };
             let Some(detail) = ask("What did you do and see?") else { break 'tests };
-            let is_visual = test.criterion.check.judge() == Some(Judge::Visual);
-            let Some(file) = ask(if is_visual { "The image:" } else { "A file as evidence (Enter for none):" }) else {
+            let needs_image = test.criterion.check.judge() == Some(Judge::Visual) && outcome.artifacts.is_empty();
+            let Some(file) = ask(if needs_image { "The image:" } else { "A file as evidence (Enter for none):" })
+            else {
                 break 'tests;
             };
             let artifacts = typed_path(&file).into_iter().collect();

@@ -109,7 +109,7 @@ pub struct Judgement {
     pub detail: String,
     /// Which attempt this is, for the record.
     pub attempt: Option<u64>,
-    /// Files as evidence. A visual criterion needs an image.
+    /// Files as evidence. A visual criterion needs an image, unless its journey's screenshots were offered.
     #[serde(default)]
     pub artifacts: Vec<PathBuf>,
 }

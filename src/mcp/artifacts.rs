@@ -1,8 +1,8 @@
-//! The artifacts of failures as further parts of a result, as far as they fit.
+//! The artifacts of failures, and the screenshots that wait for a judge, as further parts of a result, as far as they fit.
 
 use super::size;
 use crate::model::text::{image_type, visible};
-use crate::model::{Artifact, Report, Test};
+use crate::model::{Artifact, Report, Status, Test};
 use crate::store;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::ContentBlock;
@@ -16,19 +16,20 @@ const LARGEST_READ: u64 = 32 << 20;
 /// For the part that names what was left out.
 const LONGEST_LIST: usize = 1_500;
 
-fn of_failures(report: &Report) -> impl Iterator<Item = (&Test, &Artifact)> {
+fn wanted(report: &Report) -> impl Iterator<Item = (&Test, &Artifact)> {
     let failures = report.results().filter(|(_, outcome)| outcome.status.is_red());
-    failures.flat_map(|(test, outcome)| outcome.artifacts.iter().map(move |artifact| (test, artifact)))
+    let waiting = report.results().filter(|(_, outcome)| outcome.status == Status::Manual);
+    failures.chain(waiting).flat_map(|(test, outcome)| outcome.artifacts.iter().map(move |artifact| (test, artifact)))
 }
 
 pub fn has_any(report: &Report) -> bool {
-    of_failures(report).next().is_some()
+    wanted(report).next().is_some()
 }
 
 /// Parts that together take no more than `room`.
 pub fn parts(report: &Report, room: usize) -> Vec<ContentBlock> {
     let (mut room, mut parts, mut left_out) = (room.saturating_sub(LONGEST_LIST + 200), Vec::new(), Vec::new());
-    for (test, artifact) in of_failures(report) {
+    for (test, artifact) in wanted(report) {
         let path = artifact.location.to_string_lossy();
         let title = visible(&format!("Artifact {} of {}, kept as {path}", artifact.name, test.name));
         let fitting = room.checked_sub(size::of_text(&title) + 2 * FRAME).filter(|rest| *rest >= SHORTEST_TEXT);

@@ -125,7 +125,7 @@ pub fn attest(call: &Call, given: JsonObject, _: Observer<'_>) -> Result<Answer>
     for (index, arguments::Judgement { name, status, detail, attempt, artifacts }) in results.into_iter().enumerate() {
         let claim = Claim { test: name, finding: Finding::from(status), detail, artifacts, attempt };
         match ops::check_claim(&call.workspace, &claim, &actor) {
-            Ok(checked) => accepted.push((checked, claim.finding)),
+            Ok(checked) => accepted.push(checked),
             Err(error) => refusals.extend(error.into_diagnostics().into_iter().map(|mut refusal| {
                 refusal.message = format!("results[{index}]: {}", refusal.message);
                 refusal
@@ -137,8 +137,8 @@ pub fn attest(call: &Call, given: JsonObject, _: Observer<'_>) -> Result<Answer>
         return Ok(Answer { text: answer.text + "Nothing was recorded.", ..answer });
     }
     let (mut entries, mut lines) = (Vec::new(), Vec::new());
-    for (index, (checked, finding)) in accepted.into_iter().enumerate() {
-        let words = format!("{} {}", checked.test.name, finding.name());
+    for (index, checked) in accepted.into_iter().enumerate() {
+        let words = checked.summary();
         let entry = checked
             .record(&actor)
             .map_err(|error| Error::Io(format!("results[{index}]: {error}; only those before it were recorded")))?;

@@ -117,7 +117,8 @@ impl Test {
         format!("{}{}", self.name.strip_suffix(&self.id).unwrap_or_default(), criterion.id)
     }
 
-    fn sibling(&self, criterion: &Arc<Criterion>) -> Self {
+    /// The test of another criterion of its spec.
+    pub fn sibling(&self, criterion: &Arc<Criterion>) -> Self {
         Self {
             name: self.name_for(criterion),
             id: criterion.id.clone(),

@@ -5,6 +5,7 @@ mod entries;
 mod freshness;
 mod goal;
 mod history;
+mod screenshots;
 mod snapshot;
 mod survey;
 
@@ -13,6 +14,7 @@ pub use entries::Entries;
 pub use freshness::{file_digest, missing_input};
 pub use goal::{GOAL_SPEC, spec_of_checks, work_tree};
 pub use history::History;
+pub use screenshots::{JudgedJourneys, offer_screenshots, offered_screenshots};
 pub use snapshot::{Snapshots, golden_files};
 pub use survey::Survey;
 

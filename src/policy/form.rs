@@ -113,6 +113,7 @@ impl CriterionForm {
                 form.check.clone_from(&interpreter.language);
                 form.keys.insert("run".to_owned(), source.script.text.clone().into());
             }
+            Check::Judge(check) => form.earlier.extend(check.journey.iter().map(|journey| journey.digest.as_str())),
             Check::Http(block) => drop(form.keys.insert("http".to_owned(), block.to_string().into())),
             Check::Browser(block) => drop(form.keys.insert("browser".to_owned(), block.to_string().into())),
             _ => {}

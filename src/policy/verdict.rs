@@ -48,12 +48,16 @@ fn fix_for(test: &Test, outcome: &Outcome) -> Fix {
     let name = &test.name;
     let how = match test.criterion.check.judge() {
         Some(Judge::Human) => "specrun attest".to_owned(),
-        Some(Judge::Visual) => {
+        Some(Judge::Visual) if outcome.artifacts.is_empty() => {
             format!("specrun attest {} pass|partial|fail --as agent --detail TEXT --artifact IMAGE", quote(name))
         }
         _ => format!("specrun attest {} pass|partial|fail --as agent --detail TEXT", quote(name)),
     };
     let message = match outcome.status {
+        Status::Manual if !outcome.is_blocked && !outcome.artifacts.is_empty() => {
+            let paths: Vec<String> = outcome.artifacts.iter().map(|each| each.path_from(&test.root)).collect();
+            format!("{name} waits: {}; look at {}, and use `{how}`", outcome.message, paths.join(" and "))
+        }
         Status::Manual if !outcome.is_blocked => format!("{name} waits: {}; use `{how}`", outcome.message),
         Status::Skipped if !outcome.not_run => {
             format!("{name} was skipped, and needs another machine: {}", outcome.message)

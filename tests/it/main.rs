@@ -62,6 +62,7 @@ mod reports;
 mod runners;
 mod scale;
 mod schema;
+mod screenshots;
 mod services;
 mod shell;
 mod shell_doubts;

@@ -11,7 +11,7 @@ use crate::ops::baseline::{base::Base, earlier::Earlier, open_goal, since::Since
 use crate::ops::run::{Observer, report_of, rerun, warn_of_false_ticks};
 use crate::ops::targets::{Group, groups, refuse_invalid};
 use crate::ops::{actor::Actor, prove::unproven};
-use crate::plan::{self, GOAL_SPEC, History, Survey};
+use crate::plan::{self, GOAL_SPEC, History, JudgedJourneys, Survey};
 use crate::policy::spec_form::duty_names;
 use crate::policy::verdict::{self, DEFAULT_MAX_ITERATIONS, Facts};
 use crate::project::{Chosen, Selection, Workspace};
@@ -176,7 +176,9 @@ fn assess(
     let pinned = history.goal().filter(|_| is_pinned);
     let earlier = if has_suites { Earlier::all(&history, base.as_ref(), pinned)? } else { Vec::new() };
     let edited = EditedSuites::find(&history, &earlier, &report.tests, &runner)?;
+    let journeys = JudgedJourneys::before_run(project, &report.tests)?;
     report.outcomes = run_all(&runner, &report.tests, observe);
+    journeys.after_run(project, &mut report);
     notes.extend(runner.notes());
     for (outcome, (says, provenance)) in report
         .outcomes

@@ -40,12 +40,15 @@ pub fn waiting(workspace: &Workspace, request: &Request) -> Result<Vec<(Test, Ou
     let selection = workspace.select(&request.arguments)?;
     refuse_invalid(selection.chosen.iter().map(|chosen| &chosen.spec))?;
     let tests = tests_if_any(&selection, &as_the_gate_sees_them(), workspace)?;
-    Ok(tests
-        .into_iter()
-        .filter_map(|test| {
-            test.settled.clone().filter(|outcome| outcome.status == Status::Manual).map(|outcome| (test, outcome))
-        })
-        .collect())
+    let mut waiting = Vec::new();
+    for test in tests {
+        if let Some(mut outcome) = test.settled.clone().filter(|outcome| outcome.status == Status::Manual) {
+            let history = History::open(&workspace.project_of(&test.root)?, Reach::Acts);
+            plan::offer_screenshots(&test, &mut outcome, &history.freshness);
+            waiting.push((test, outcome));
+        }
+    }
+    Ok(waiting)
 }
 
 pub fn find_test(workspace: &Workspace, name: &str) -> Result<Test> {
@@ -90,15 +93,22 @@ pub fn check(workspace: &Workspace, claim: &Claim, actor: &Actor) -> Result<Chec
         return refuse(format!("`{input}` is among the `inputs` of {name}, and there is no such file"));
     }
     let read = |file: &PathBuf| artifact(&workspace.locate(&file.to_string_lossy()), &history);
-    let (artifacts, evidence): (Vec<Artifact>, Vec<Vec<u8>>) =
+    let (mut artifacts, mut evidence): (Vec<Artifact>, Vec<Vec<u8>>) =
         claim.artifacts.iter().map(read).collect::<Result<_>>()?;
     if test.criterion.check.judge() == Some(Judge::Visual)
         && claim.finding != Finding::Blocked
         && !evidence.iter().any(|bytes| crate::model::text::image_type(bytes).is_some())
     {
-        return refuse(format!(
-            "{name} is judged by sight, so it needs an image (PNG, JPEG, GIF, WebP or SVG): add `--artifact FILE`"
-        ));
+        let offered = plan::offered_screenshots(&test, &history.freshness)
+            .unwrap_or_else(|| Err("add `--artifact FILE`".to_owned()));
+        let needs =
+            |how| format!("{name} is judged by sight, so it needs an image (PNG, JPEG, GIF, WebP or SVG): {how}");
+        for (screenshot, bytes) in offered.map_err(|how| Error::Usage(needs(how)))? {
+            // The run's folder will be removed, so only the copy counts.
+            let (name, digest) = (screenshot.name, content_digest(&bytes));
+            artifacts.push(Artifact { name, origin: Origin::Outside, digest, copy: String::new() });
+            evidence.push(bytes);
+        }
     }
     let binding = history.freshness.binding(&test)?;
     let attestation = Attestation {
@@ -113,6 +123,18 @@ pub fn check(workspace: &Workspace, claim: &Claim, actor: &Actor) -> Result<Chec
 }
 
 impl Checked {
+    /// What is attested, in a few words.
+    pub fn summary(&self) -> String {
+        let words = format!("{} {}", self.test.name, self.attestation.finding.name());
+        let names: Vec<&str> = self.attestation.artifacts.iter().map(|artifact| artifact.name.as_str()).collect();
+        match &self.test.criterion.check {
+            Check::Judge(check) if check.journey.is_some() && !names.is_empty() => {
+                format!("{words}, with {}", names.join(" and "))
+            }
+            _ => words,
+        }
+    }
+
     pub fn record(mut self, actor: &Actor) -> Result<Entry> {
         for (artifact, bytes) in self.attestation.artifacts.iter_mut().zip(&self.evidence) {
             artifact.copy = store::keep_evidence(&self.test.root, &artifact.name, bytes)?;

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::ops::actor::Actor;
 use crate::ops::targets::by_root;
-use crate::plan::{self, Entries, Filter, History, Survey};
+use crate::plan::{self, Entries, Filter, History, JudgedJourneys, Survey};
 use crate::policy::standing;
 use crate::project::{Project, Selection, Workspace, tree};
 use crate::run::{Options, Runner, run_all, uses_suites};
@@ -126,6 +126,8 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
         .filter(|_| request.uses_cache)
         .map(|project| Passes::reuse(project, &mut tests, &runner, &inherited));
     let caches = caches.collect::<Result<Vec<_>>>()?;
+    let journeys = projects.iter().map(|project| JudgedJourneys::before_run(project, &tests));
+    let journeys = journeys.collect::<Result<Vec<_>>>()?;
     let mut report = Report { partition, ..report_with(entries, &selection, tests) };
     report.outcomes = run_all(&runner, &report.tests, observe);
     report.notes.extend(runner.notes());
@@ -134,6 +136,7 @@ pub fn run(workspace: &Workspace, request: &Request, options: Options, observe: 
         update::apply(&mut report);
     }
     Passes::withdraw_after_breaks(&report.tests, &mut report.outcomes);
+    journeys.into_iter().zip(&projects).for_each(|(own, project)| own.after_run(project, &mut report));
     warn_of_false_ticks(&mut report);
     projects.iter().for_each(|project| rerun::remember_failures(project, &report));
     for (bindings, history) in records {

@@ -1,7 +1,9 @@
 //! Joins the criteria that have `continues` to those before them.
 
 use crate::model::text::digest;
-use crate::model::{Check, Code, Criterion, Diagnostic, Keys, Link, Role, SetupSteps, typed_on};
+use crate::model::{
+    BrowserAction, Check, Code, ContinuedJourney, Criterion, Diagnostic, Judge, Keys, Link, Role, SetupSteps, typed_on,
+};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -35,10 +37,16 @@ const LEAVE_NO_TRACE: [&str; 23] = [
 pub fn join(criteria: &mut [Criterion], defaults: &Keys, problems: &mut Vec<Diagnostic>) {
     let mut chains: Vec<Vec<usize>> = Vec::new();
     // The unmarked sessions keep to a chain of their own, so that none runs where a marked criterion does.
-    let (mut latest, mut of_sessions) = (None, None);
+    let (mut latest, mut of_sessions) = (None::<usize>, None);
+    let mut judges = Vec::new();
     for (place, criterion) in criteria.iter().enumerate() {
         if !criterion.check.can_be_link() {
-            problems.extend(misplaced_flag(criterion));
+            let last = latest.and_then(|chain| chains[chain].last().copied());
+            let is_visual = criterion.check.judge() == Some(Judge::Visual) && criterion.options.continues;
+            match last.filter(|last| is_visual && takes_screenshot(&criteria[*last])) {
+                Some(journey) => judges.push((place, journey)),
+                None => problems.extend(misplaced_flag(criterion)),
+            }
             continue;
         }
         let own = match criterion.fence.is_unmarked {
@@ -52,15 +60,37 @@ pub fn join(criteria: &mut [Criterion], defaults: &Keys, problems: &mut Vec<Diag
     for chain in chains.iter().filter(|chain| chain.len() > 1) {
         link(criteria, chain, defaults);
     }
+    for (judge, place) in judges {
+        let history = criteria[place].link.as_ref().map_or("", |link| &link.history);
+        let Check::Browser(journey) = &criteria[place].check else { continue };
+        // The whole journey counts, since a `see` decides the moment at which a screenshot is taken.
+        let digest = digest(format!("{history}{}{journey}", deeds(&criteria[place])))[..32].to_owned();
+        if let Check::Judge(check) = &mut criteria[judge].check {
+            check.journey = Some(ContinuedJourney { place, digest });
+        }
+    }
+}
+
+fn takes_screenshot(criterion: &Criterion) -> bool {
+    let Check::Browser(journey) = &criterion.check else { return false };
+    journey.steps.iter().any(|step| matches!(step.action, BrowserAction::Screenshot(_)))
 }
 
 /// A default passes such a criterion by, and one that has no check yet may get any.
 fn misplaced_flag(criterion: &Criterion) -> Option<Diagnostic> {
     let is_stated = criterion.options.continues && criterion.key_lines.contains_key("continues");
     (is_stated && criterion.check != Check::Missing).then(|| {
-        let message = format!("a {} check cannot be part of a chain", criterion.check.name());
-        Diagnostic::error(Code::MisplacedKey, criterion.line_of("continues"), message)
-            .hint("remove `continues`; the chain goes on past this criterion")
+        let (message, hint) = match criterion.check.judge() {
+            Some(Judge::Visual) => (
+                "a visual judge can continue only a journey that takes a screenshot".to_owned(),
+                "put it after a `browser` criterion with a step such as `screenshot saved`, or remove `continues`",
+            ),
+            _ => (
+                format!("a {} check cannot be part of a chain", criterion.check.name()),
+                "remove `continues`; the chain goes on past this criterion",
+            ),
+        };
+        Diagnostic::error(Code::MisplacedKey, criterion.line_of("continues"), message).hint(hint)
     })
 }
 
