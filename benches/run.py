@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from exchanges import on_a_server, server
+from journeys import flakes, on_a_page, page_server
 from measure import Figure, in_turns, run
 from suites import on_a_report, on_a_suite
 
@@ -26,7 +27,7 @@ from tools import (
     write,
 )
 
-ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites", "http")
+ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites", "http", "journeys")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -210,6 +211,25 @@ def http(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
     table_row(title, duration(ours.seconds), duration(curl.seconds), f"{ours.seconds / curl.seconds:.2f}")
 
 
+def journeys(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
+    count = max(1, 20 // shrink)
+    table_head("Work", "specrun", "Playwright's runner", "specrun ÷ Playwright")
+    with page_server() as url:
+        ours, theirs = in_turns(on_a_page(specrun, url, count, scratch), rounds, memory=False).values()
+    ratio = f"{ours.seconds / theirs.seconds:.2f}"
+    table_row(f"{count} journeys, two at a time", duration(ours.seconds), duration(theirs.seconds), ratio)
+
+
+def count_flakes(specrun: Path, repeats: int, shrink: int) -> None:
+    count = max(1, 20 // shrink)
+    with tempfile.TemporaryDirectory() as scratch, page_server() as url:
+        found = flakes(specrun, url, count, repeats, Path(scratch))
+    table_head("Work", "Journeys run", "Flakes")
+    table_row(f"{count} journeys, {repeats} times, with {CORES} busy cores", str(count * repeats), str(found.total()))
+    if found:
+        sys.exit("\n".join(f"{times}× {message}" for message, times in found.most_common()))
+
+
 def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: int) -> None:
     """Two builds of specrun side by side, on the work that both can do."""
 
@@ -219,7 +239,7 @@ def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: i
         table_row(title, duration(ours.seconds), duration(other.seconds), change)
 
     table_head("Work", "specrun", "The other build", "Change")
-    for row in (row for row in rows if row not in ("suites", "http")):
+    for row in (row for row in rows if row not in ("suites", "http", "journeys")):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name, "work")
             if row == "scale":
@@ -247,11 +267,14 @@ def main() -> None:
     option("--rounds", type=positive, default=5, metavar="N", help="runs a tool (default: 5)")
     option("--shrink", type=positive, default=1, metavar="N", help="divide the sizes by N")
     option("--against", type=Path, metavar="PROGRAM", help="compare with another build of specrun")
+    option("--flakes", type=positive, metavar="N", help="only run the journeys N times on busy cores, and count flakes")
     args = parser.parse_args()
     rows = [row for row in ROWS if row in (args.only or ROWS)]
-    compared = [row for row in rows if row not in ("scale", "suites", "http")]
+    compared = [row for row in rows if row not in ("scale", "suites", "http", "journeys")]
 
     specrun = built("SPECRUN", "bin", "specrun")
+    if args.flakes:
+        return count_flakes(specrun, args.flakes, args.shrink)
     if args.against:
         return against((specrun, args.against.absolute()), rows, args.rounds, args.shrink)
     harness = built("SPECRUN_HARNESS", "test", "specs") if "scale" in rows else None
@@ -276,6 +299,10 @@ def main() -> None:
         print()
         with tempfile.TemporaryDirectory() as scratch:
             http(specrun, args.rounds, args.shrink, Path(scratch))
+    if "journeys" in rows:
+        print()
+        with tempfile.TemporaryDirectory() as scratch:
+            journeys(specrun, args.rounds, args.shrink, Path(scratch))
 
 
 if __name__ == "__main__":
