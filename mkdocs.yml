@@ -2,7 +2,7 @@ site_name: specrun
 site_dir: target/site
 hooks: [docs/site_hooks.py]
 exclude_docs: |
-  site_hooks.py
+  *.py
   __pycache__/
 theme:
   name: readthedocs

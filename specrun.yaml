@@ -5,6 +5,8 @@ exclude:
   - docs/guides/test-an-api.md
   # This one needs pytest, and runs in the same way.
   - docs/guides/use-your-tests.md
+  # And this one needs Playwright.
+  - docs/guides/test-a-page.md
   - tests/ledger-v1
   - tests/ledger-v1-approved
   - tests/pinned

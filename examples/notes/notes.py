@@ -1,4 +1,4 @@
-"""A small notes service: JSON over HTTP on loopback, stored in SQLite."""
+"""A small notes service: a page and JSON over HTTP on loopback, stored in SQLite."""
 
 import argparse
 import hashlib
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import closing
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS users (name TEXT PRIMARY KEY, salt BLOB NOT NULL, hash BLOB NOT NULL);
@@ -19,6 +20,7 @@ CREATE TABLE IF NOT EXISTS tokens (hash BLOB PRIMARY KEY, owner TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS notes (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, text TEXT NOT NULL);
 """
 MAX_BODY_BYTES = 64 * 1024
+PAGE_FILES = {"/": ("index.html", "text/html"), "/notes.mjs": ("notes.mjs", "text/javascript")}
 
 Reply = tuple[HTTPStatus, object]
 
@@ -43,7 +45,11 @@ def hash_token(token: str) -> bytes:
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        self.answer({"/notes": self.list_notes})
+        if self.path in PAGE_FILES:
+            name, kind = PAGE_FILES[self.path]
+            self.send(HTTPStatus.OK, kind, (Path(__file__).parent / "page" / name).read_bytes())
+        else:
+            self.answer({"/notes": self.list_notes})
 
     def do_POST(self) -> None:
         self.answer({"/login": self.log_in, "/notes": self.add_note})
@@ -57,9 +63,11 @@ class Handler(BaseHTTPRequestHandler):
                 status, value = routes[self.path](db)
         except Refusal as refusal:
             status, value = refusal.status, {"error": str(refusal)}
-        body = json.dumps(value).encode() + b"\n"
+        self.send(status, "application/json", json.dumps(value).encode() + b"\n")
+
+    def send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -63,6 +63,7 @@ fn slug_goes_from_a_prd_with_pending_criteria_to_done() {
 #[ignore = "needs python3"]
 fn notes_passes_until_a_restart_loses_them() {
     let notes = copy_of("notes");
+    let run = |notes: &Project| notes.json(&["docs/notes.spec.md"]);
     assert_eq!(run(&notes).exits(0).each("status"), ["passed"; 10]);
 
     let serve = "def serve(port: int) -> None:\n";
@@ -70,6 +71,23 @@ fn notes_passes_until_a_restart_loses_them() {
     let mut expected = ["passed"; 10];
     expected[5] = "failed";
     assert_eq!(run(&notes).exits(1).each("status"), expected);
+}
+
+#[test]
+#[ignore = "needs Playwright and chromium"]
+fn the_notes_page_passes_until_it_hides_refusals_and_forgets_its_login() {
+    let notes = copy_of("notes");
+    notes.ok(&["lint", "docs/prd.md"]);
+    assert_eq!(notes.json(&["docs/prd.md"]).exits(0).each("status"), ["passed", "manual", "passed", "passed"]);
+
+    edit(&notes, "page/notes.mjs", ": answer.error", ": \"\"");
+    edit(
+        &notes,
+        "page/notes.mjs",
+        "\nawait show();",
+        "\nif (performance.navigation.type === 1) localStorage.clear();\nawait show();",
+    );
+    assert_eq!(notes.json(&["docs/prd.md"]).exits(1).each("status"), ["passed", "manual", "failed", "failed"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const API_GUIDE: &str = "docs/guides/test-an-api.md";
+const PAGE_GUIDE: &str = "docs/guides/test-a-page.md";
 const TESTS_GUIDE: &str = "docs/guides/use-your-tests.md";
 
 /// The markdown files below a folder of `root`, as paths from `root`.
@@ -110,7 +111,7 @@ fn the_tutorial_and_the_guides_are_specs_of_this_project() {
     found.dedup();
 
     let mut expected = pages_in(Path::new(CHECKOUT), "docs/guides");
-    expected.retain(|page| page != Path::new(API_GUIDE) && page != Path::new(TESTS_GUIDE));
+    expected.retain(|page| [API_GUIDE, PAGE_GUIDE, TESTS_GUIDE].iter().all(|guide| page != Path::new(guide)));
     expected.extend(["docs/reference/artifacts.md".into(), "docs/tutorial.md".into()]);
     assert_eq!(found, expected);
 }
@@ -141,6 +142,20 @@ fn the_api_guide_passes_until_the_service_breaks_it() {
 
     project.replace("examples/notes/notes.py", "HTTPStatus.CREATED", "HTTPStatus.GONE");
     assert_eq!(project.json(&[API_GUIDE]).exits(1).each("status")[2..], ["passed", "failed", "error", "failed"]);
+}
+
+#[test]
+#[ignore = "needs Playwright and chromium"]
+fn the_guide_to_pages_passes_until_the_page_breaks_it() {
+    let project = Project::new();
+    let example = ["notes.py", "specrun.yaml", "docs/prd.md", "page/index.html", "page/notes.mjs"];
+    for file in example.map(|file| format!("examples/notes/{file}")).iter().map(String::as_str).chain([PAGE_GUIDE]) {
+        project.write(file, std::fs::read(Path::new(CHECKOUT).join(file)).unwrap());
+    }
+    assert_eq!(project.json(&[PAGE_GUIDE]).exits(0).each("status"), ["passed"; 4]);
+
+    project.replace("examples/notes/page/notes.mjs", "note.text", "\"\"");
+    assert_eq!(project.json(&[&format!("{PAGE_GUIDE}::journey")]).exits(1).each("status"), ["failed"]);
 }
 
 #[test]
