@@ -1,7 +1,8 @@
 //! A spec as HTML, with each result at its fence.
 
 use super::page::Page;
-use super::result::{self, Tone};
+use super::result;
+use super::tone::Tone;
 use crate::model::text::slug;
 use crate::model::{Spec, Test};
 use minijinja::{Error, HtmlEscape};

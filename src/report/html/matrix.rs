@@ -1,7 +1,8 @@
 //! Each id and statement with how it stands, and the criteria that cover it in each layer.
 
 use super::page::Page;
-use super::result::{self, Badge, Tone};
+use super::result;
+use super::tone::{Badge, Tone};
 use crate::model::text::tidy;
 use crate::model::{IdEntry, Kind, Standing, Tally, Test};
 use crate::report::statements::{Covered, Statements};

@@ -11,6 +11,7 @@ mod steps;
 mod suite_tests;
 mod summary;
 mod text;
+mod tone;
 
 use crate::model::{Report, Spec};
 use base64::prelude::{BASE64_STANDARD, Engine};

@@ -1,7 +1,7 @@
 //! The figures at the top of the page: how many requirements and statements are verified, failing and unchecked.
 
 use super::matrix::badge_of;
-use super::result::Badge;
+use super::tone::Badge;
 use crate::model::{Kind, Report, Standing};
 use crate::report::verified;
 use serde_json::{Value as Json, json};

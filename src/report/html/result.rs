@@ -2,6 +2,7 @@
 
 use super::suite_tests::MOST_FAULTS;
 use super::text::shortened;
+use super::tone::{Badge, Tone};
 use super::{artifacts, evidence, page::Page, steps, suite_tests};
 use crate::expect::without_colour;
 use crate::model::text::{clip, duration};
@@ -13,50 +14,6 @@ use serde_json::{Value as Json, json};
 
 const MOST_DIFF_LINES: usize = 1000;
 const EXCERPT_END: usize = 200;
-
-/// From best to worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tone {
-    Good,
-    Plain,
-    Open,
-    Bad,
-}
-
-impl Tone {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Good => "good",
-            Self::Plain => "plain",
-            Self::Open => "open",
-            Self::Bad => "bad",
-        }
-    }
-
-    pub fn badge(self, word: &'static str) -> Badge {
-        let sign = match self {
-            Self::Good => "✓",
-            Self::Plain => "–",
-            Self::Open => "○",
-            Self::Bad => "✗",
-        };
-        Badge { tone: self, sign, word }
-    }
-}
-
-/// A status in colour, as a sign and as a word.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Badge {
-    pub tone: Tone,
-    sign: &'static str,
-    word: &'static str,
-}
-
-impl Badge {
-    pub fn json(self) -> Json {
-        json!({"tone": self.tone.name(), "sign": self.sign, "word": self.word})
-    }
-}
 
 pub fn badge(page: &Page, index: usize) -> Option<Badge> {
     if let Some(proof) = page.report.proofs.get(index) {

@@ -1,6 +1,6 @@
 //! The steps of a journey, each with what it left and what went wrong at it.
 
-use super::result::Tone;
+use super::tone::Tone;
 use crate::model::text::duration;
 use crate::model::{Outcome, StepOutcome, StepStatus};
 use serde_json::{Value as Json, json};

@@ -2,7 +2,8 @@
 
 use super::page::Page;
 use super::progress;
-use super::result::{self, Badge, Tone};
+use super::result;
+use super::tone::{Badge, Tone};
 use crate::model::text::{count, duration};
 use crate::model::{Change, Class, Completion, Diagnostic, Fix, Gap, Hunk, LogLine, Severity, Spec, Verdict, Waiver};
 use crate::report::gate::minute;
