@@ -63,7 +63,7 @@ fn a_judge_is_offered_only_the_screenshots_of_a_current_pass() {
 #[ignore = "needs Playwright and chromium"]
 fn the_page_and_a_merged_report_show_each_step_with_what_it_left() {
     let project = served(&journey("fill \"Password\" with \"tea-for-two\"\nscreenshot top\nsee \"<b>Milk\"\nreload"));
-    let part = project.json(&["--partition", "count:1/1"]).exits(1);
+    let part = project.json(&["--partition", "hash:1/1"]).exits(1);
     let merged =
         project.write("part.json", part.json().to_string()).json(&["merge", "part.json", "--report", "html=r.html"]);
     let steps = &merged.json()["criteria"][0]["steps"];
