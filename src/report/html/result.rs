@@ -70,7 +70,7 @@ pub fn result(page: &Page, index: usize) -> Json {
     let variable = |(name, value): &(String, String)| json!({"name": name, "value": value});
     let mut shown_faults: Vec<Json> = faults.iter().take(MOST_FAULTS).map(|each| fault(page, each)).collect();
     let mut artifacts = outcome.map(|outcome| artifacts::all(page, test, outcome)).unwrap_or_default();
-    let steps = outcome.map(|outcome| steps::list(outcome, &mut shown_faults, &mut artifacts));
+    let steps = outcome.map(|outcome| steps::list(outcome, criterion.line(), &mut shown_faults, &mut artifacts));
     json!({
         "index": index,
         "id": test.id,

@@ -6,7 +6,7 @@ use crate::model::{Outcome, StepOutcome, StepStatus};
 use serde_json::{Value as Json, json};
 
 /// Takes out of `faults` and `artifacts` those that belong to a step.
-pub fn list(outcome: &Outcome, faults: &mut Vec<Json>, artifacts: &mut Vec<Json>) -> Json {
+pub fn list(outcome: &Outcome, first_line: usize, faults: &mut Vec<Json>, artifacts: &mut Vec<Json>) -> Json {
     let step = |step: &StepOutcome| {
         let badge = match step.status {
             StepStatus::Passed => Tone::Good.badge("passed"),
@@ -17,8 +17,12 @@ pub fn list(outcome: &Outcome, faults: &mut Vec<Json>, artifacts: &mut Vec<Json>
         let is_own = |artifact: &mut Json| step.artifacts.iter().any(|name| artifact["name"] == *name);
         let mut own: Json = faults.extract_if(.., |fault| has_failed && fault["line"] == step.line).collect();
         // The step itself says these.
+        let start = format!("`{}`: ", step.text);
         for fault in own.as_array_mut().into_iter().flatten() {
             (fault["line"], fault["command"]) = (Json::Null, Json::Null);
+            if let Some(reason) = fault["message"].as_str().and_then(|message| message.strip_prefix(&start)) {
+                fault["message"] = reason.into();
+            }
         }
         json!({
             "line": step.line,
@@ -30,5 +34,11 @@ pub fn list(outcome: &Outcome, faults: &mut Vec<Json>, artifacts: &mut Vec<Json>
             "artifacts": artifacts.extract_if(.., is_own).collect::<Json>(),
         })
     };
-    outcome.steps.iter().map(step).collect()
+    let mut own: Vec<Json> = outcome.steps.iter().map(step).collect();
+    // A setup that went well would be the same under every journey.
+    let is_routine = |step: &&StepOutcome| step.status == StepStatus::Passed && step.artifacts.is_empty();
+    let of_setups: Vec<&StepOutcome> = outcome.steps.iter().take_while(|step| step.line < first_line).collect();
+    let folded = if of_setups.iter().all(is_routine) { of_setups.len() } else { 0 };
+    let setup: Json = own.drain(..folded).collect();
+    json!({"setup": setup, "own": own})
 }
