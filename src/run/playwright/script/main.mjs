@@ -35,7 +35,7 @@ async function launch(request) {
     } catch (thrown) {
       const text = String(thrown)
       if (executablePath === undefined && (request.fallback || /Executable doesn't exist/.test(text))) continue
-      throw new Failure(Failure.of(thrown).message, { excerpt: ['output', text.match(/(?<=\[err\] |║ ).*/g)?.slice(0, 20).join('\n') ?? ''] })
+      throw new Failure(Failure.of(thrown).message, { excerpt: ['output', text.match(/(?<=\[err\] ).*|(?<=║ )\w.*?(?= *║)/g)?.slice(0, 20).join('\n') ?? ''] })
     }
   }
   return false
@@ -65,7 +65,8 @@ async function serve(request, journey) {
     case 'close':
       journeys.delete(request.journey)
       journey.trouble ??= new Failure('the page is closed')
-      return journey.context.close()
+      // The next journey need not wait for this.
+      return void journey.context.close().catch(() => {})
     default: {
       // What went wrong by itself is the cause of whatever the step then found.
       const value = await perform(journey, request).catch((thrown) => Promise.reject(journey.trouble ?? thrown))
