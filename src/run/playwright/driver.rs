@@ -172,7 +172,9 @@ fn listen(mut process: Process, socket: Socket, waiting: &Waiting, stop: &Cancel
         if line.ends_with(b"\n") {
             let Ok(reply) = serde_json::from_slice::<Reply>(&std::mem::take(&mut line)) else { break };
             let sender = locked(waiting).as_mut().and_then(|waiting| waiting.remove(&reply.id));
-            sender.map(|sender| sender.send(reply));
+            if let Some(sender) = sender {
+                let _ = sender.send(reply);
+            }
         }
     }
     *locked(waiting) = None;
