@@ -1,7 +1,7 @@
 //! Whether a criterion got tighter or looser.
 
 use crate::model::keys::{self, CRITERION};
-use crate::model::{BrowserOptions, CheckKey, Class};
+use crate::model::{CheckKey, Class};
 use crate::policy::checks;
 use crate::policy::form::CriterionForm;
 use crate::policy::order::{Edit, Reasons, by_inclusion, describe, reversed, tighter_if, words};
@@ -127,6 +127,7 @@ fn compare_parts(old: &CriterionForm, new: &CriterionForm) -> Reasons {
             _ if before == after => None,
             _ if key == "http" => checks::http::compare(edit, old),
             _ if key == "browser" => checks::browser::compare(edit, old),
+            _ if key == "wait" => checks::browser::compare_wait(edit, old),
             Some(check) => checks::compare(check, edit, old),
             None => compare_option(edit),
         };
@@ -156,7 +157,6 @@ fn compare_option(edit: Edit<'_>) -> Option<Class> {
         "stream" if old.is_none() => Class::Loosened,
         "skip-exit" | "skip-status" => Class::Tightened,
         "retries" | "eventually" => reversed(edit.by_size(0.0)),
-        "wait" => reversed(edit.by_size(BrowserOptions::DEFAULT_WAIT.as_millis() as f64)),
         "timeout" => reversed(edit.by_size(120_000.0)),
         "os" | "skip-unless" if old.is_none() || new.is_none() => tighter_if(new.is_none()),
         "os" => edit.by_items()?,

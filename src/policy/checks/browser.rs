@@ -1,9 +1,9 @@
 //! The rules for a `browser` block.
 
-use crate::model::{BrowserAction, BrowserCheck, Class, PageTarget, Sight};
+use crate::model::{BrowserAction, BrowserCheck, BrowserOptions, Class, PageTarget, Sight};
 use crate::parse;
 use crate::policy::form::CriterionForm;
-use crate::policy::order::{Edit, by_implication};
+use crate::policy::order::{Edit, by_implication, reversed};
 use serde_json::Value;
 
 /// The steps in a canonical form, unless they read back as something else.
@@ -24,6 +24,18 @@ pub fn actions_of(form: &CriterionForm) -> Vec<String> {
 pub fn compare(edit: Edit<'_>, old: &CriterionForm) -> Option<Class> {
     let Some((before, after)) = read(edit.old).zip(read(edit.new)) else { return Some(Class::Changed) };
     by_implication(&before, &after, |tight, loose| implies(tight, loose, old.has_ending()))
+}
+
+/// Above its default, `wait` is also how long `see no` and a count give late data to arrive.
+pub fn compare_wait(edit: Edit<'_>, old: &CriterionForm) -> Option<Class> {
+    let usual = BrowserOptions::DEFAULT_WAIT.as_millis() as f64;
+    let counts = |step: &BrowserAction| matches!(step, BrowserAction::See(Sight::No(_) | Sight::Count(..)));
+    let awaits_data = edit.old.and_then(Value::as_f64).is_some_and(|wait| wait > usual)
+        && read(old.keys.get("browser")).is_none_or(|steps| steps.iter().any(counts));
+    match reversed(edit.by_size(usual)) {
+        Class::Tightened if awaits_data => Some(Class::Changed),
+        class => Some(class),
+    }
 }
 
 /// Whether a product that passes `tight` is sure to pass `loose`.
