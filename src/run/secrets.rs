@@ -40,7 +40,16 @@ fn encodings(c: char) -> String {
     if c.is_ascii_alphanumeric() {
         return c.to_string();
     }
-    let percent: String = c.to_string().bytes().map(|byte| format!("%(?:25)*(?i:{byte:02x})")).collect();
+    let in_url = |bytes: &[u8]| -> String {
+        let spell = |&byte: &u8| match byte {
+            b'0'..=b'9' => char::from(byte).to_string(),
+            _ => format!("%(?:25)*(?i:{byte:02x})"),
+        };
+        bytes.iter().map(spell).collect()
+    };
+    // A browser sends the forms of a page that states no charset in Windows-1252.
+    let text = c.to_string();
+    let percent = format!("{}|{}", in_url(text.as_bytes()), in_url(&encoding_rs::WINDOWS_1252.encode(&text).0));
     let unicode: String = c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u(?i:{unit:04x})")).collect();
     let short = match c {
         ' ' => r"|\+",

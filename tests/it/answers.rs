@@ -91,6 +91,7 @@ fn an_encoded_secret_is_masked() {
     let forms = [
         "hush%20a%2Bb/%C3%A9%3C%F0%9F%94%91",
         "hush+a%2bb%2f%c3%a9%3c%f0%9f%94%91",
+        "hush+a%2Bb%2F%E9%3C%26%23128273%3B",
         r"hush a+b\/\u00e9\u003C\ud83d\udd11",
         r"hush a+b\\/é<🔑",
     ];
