@@ -34,7 +34,7 @@ def verdict(report: Any) -> tuple[str, str]:
         return "expected-failure", report.wasxfail
     if report.skipped:
         reason = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
-        return "skipped", reason[len("Skipped: ") :] if reason.startswith("Skipped: ") else reason
+        return "skipped", reason.replace("Skipped: ", "", 1)
     return "passed", ""
 
 
