@@ -13,6 +13,7 @@ const SERVED: &str = "```sh service shared ready-port\ncd \"$SPECRUN_ROOT\"\nexe
 fn shop(spec: &str) -> Project {
     let project = Project::with(&format!("{SERVED}{spec}"));
     project.write("app.py", include_str!("app.py")).write("index.html", include_str!("shop.html"));
+    project.write("subtle.html", include_str!("subtle.html"));
     let real = which::which("chromium").expect("chromium on PATH");
     let script = format!("#!/bin/sh\necho $$ $PPID >>\"${{0%/*}}/../browsers\"\nexec '{}' \"$@\"\n", real.display());
     project.write_program("bin/chromium", &script);

@@ -66,6 +66,31 @@ fn targets_match_what_a_person_sees() {
 
 #[test]
 #[ignore = "needs Playwright and Chromium"]
+fn styles_and_late_changes_fool_no_step() {
+    let on = |query: &str, steps: &str, result| {
+        (journey(&format!("route=/subtle.html{query} wait=200ms"), &format!("see heading\n{steps}")), result)
+    };
+    let sound = r#"see no button "Archive"
+        see "Painted"
+        see testid "state" is "Draft"
+        see testid "loud" is "SALE"
+        see testid "loud" is "Sale"
+        see no "Polled""#;
+    hold(&[
+        on("?polls", sound, "passed"),
+        on("", r#"see no button "Delete""#, "failed: is there"),
+        on("", r#"see "Clear""#, "failed: there is no"),
+        on("", r#"see "Tiny""#, "failed: there is no"),
+        on("", r#"see testid "state" is "Draft saved""#, r#"failed: it is "Draft""#),
+        on("", r#"see checkbox "All" is unchecked"#, "failed: it is not unchecked"),
+        on("", r#"see "Some" is checked"#, "failed: it is not checked"),
+        on("?polls", "click \"Poll\"\nsee no \"Polled\"", "failed: is there"),
+        on("", "click button \"Fade\"\nsee no \"Faded in\"", "failed: is there"),
+    ]);
+}
+
+#[test]
+#[ignore = "needs Playwright and Chromium"]
 fn actions_act_and_trouble_fails() {
     hold(&[
         passes(

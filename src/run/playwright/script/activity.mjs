@@ -4,39 +4,48 @@ import { setTimeout as sleep } from 'node:timers/promises'
 /**
  * @typedef {import('playwright-core').Page} Page
  * @typedef {import('playwright-core').Request} Request
- * @typedef {{ __specrunTimers?: () => Promise<boolean> }} Watched
+ * @typedef {{ __specrunTimers?: (isFirst: boolean) => Promise<boolean> }} Watched
  */
 
 /** How many things, each started by the one before, are waited for. A page that polls would never be done. */
 const ROUNDS = 6
 
-/** Runs in each page before its own scripts, and keeps count of its short timers. */
+/** Runs in each page before its own scripts, and keeps count of its short timers and animations. */
 export function watchTimers() {
   // A new tab keeps its window when its first document arrives.
   if (Object.hasOwn(window, '__specrunTimers')) return
   const LONGEST = 1000
-  const [set, clear] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)]
-  /** @type {Map<unknown, number>} When each is due. */
+  const [set, repeat, clear] = [window.setTimeout.bind(window), window.setInterval.bind(window), window.clearTimeout.bind(window)]
+  /** @type {Map<unknown, number>} When each is first due. */
   const due = new Map()
-  /** @param {TimerHandler} handler @param {number} [delay] @param {unknown[]} rest */
-  const setTimeout = (handler, delay, ...rest) => {
-    const id = set(handler, delay, ...rest)
-    if (!(Number(delay) > LONGEST)) {
-      due.set(id, performance.now() + (Number(delay) || 0))
-      set(() => due.delete(id), delay)
+  /** @type {Map<unknown, number>} The delays of those that repeat. */
+  const periods = new Map()
+  /** @param {Window["setTimeout"]} start */
+  const watched = (start) => (/** @type {TimerHandler} */ handler, delay = 0, /** @type {unknown[]} */ ...rest) => {
+    const [id, length] = [start(handler, delay, ...rest), Number(delay) || 0]
+    if (length <= LONGEST) {
+      due.set(id, performance.now() + length)
+      set(() => due.delete(id), length)
+      if (start === repeat) periods.set(id, length)
     }
     return id
   }
   /** @param {number} [id] */
-  const clearTimeout = (id) => {
+  const forget = (id) => {
     due.delete(id)
+    periods.delete(id)
     clear(id)
   }
-  Object.assign(window, { setTimeout, clearTimeout })
-  const value = async () => {
-    const last = [...due.values()].reduce((a, b) => Math.max(a, b), 0)
-    await new Promise((done) => set(done, Math.max(0, last - performance.now()) + 1))
-    return last > 0 || due.size > 0
+  Object.assign(window, { setTimeout: watched(set), setInterval: watched(repeat), clearTimeout: forget, clearInterval: forget })
+  /** @param {Animation} animation */
+  const timeLeft = (animation) => Number(animation.effect?.getComputedTiming().endTime) - Number(animation.currentTime)
+  /** What repeats is never done, so it gets one more turn, and only in the first round. @param {boolean} isFirst */
+  const value = async (isFirst) => {
+    const animations = document.getAnimations().filter((each) => each.playState === 'running').map(timeLeft)
+    const timers = [...due.values()].map((time) => time - performance.now())
+    const lengths = [...timers, ...animations.filter((left) => left <= LONGEST), ...(isFirst ? periods.values() : [])]
+    await new Promise((done) => set(done, lengths.reduce((a, b) => Math.max(a, b), 0) + 1))
+    return lengths.length > 0 || due.size > 0
   }
   Object.defineProperty(window, '__specrunTimers', { value })
 }
@@ -86,7 +95,8 @@ export class Activity {
       }
       // A page that is being replaced answers nothing until the next one has arrived.
       if (open().some((request) => this.isOwn(request))) continue
-      const hadTimers = await this.page.evaluate(() => /** @type {Watched} */ (window).__specrunTimers?.()).catch(() => true)
+      const timers = (/** @type {boolean} */ isFirst) => /** @type {Watched} */ (window).__specrunTimers?.(isFirst)
+      const hadTimers = await this.page.evaluate(timers, round === 0).catch(() => true)
       if (!hadTimers && awaited.length === 0 && started === this.#started) break
     }
     return open().every((request) => isData(request) || (request.isNavigationRequest() && !this.isOwn(request)))

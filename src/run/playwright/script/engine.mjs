@@ -46,34 +46,48 @@ export function engine() {
   const isInFolded = (element) =>
     element !== null && (isFolded(element) || (getComputedStyle(element).position !== 'fixed' && isInFolded(element.parentElement)))
 
+  /** Transparent letters still show through a background, an outline or a shadow. @param {Element} element */
+  function hasInk(element) {
+    const style = getComputedStyle(element)
+    if (style.fontSize === '0px') return false
+    if (!/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor) || element instanceof SVGElement) return true
+    return style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || isPaintedThrough(element)
+  }
+
+  /** @param {Element | null} element @returns {boolean} */
+  const isPaintedThrough = (element) =>
+    element !== null && (getComputedStyle(element).backgroundClip.includes('text') || isPaintedThrough(element.parentElement))
+
+  /** @type {Map<Element, string>} What each element shows, for the length of one query. */
+  const texts = new Map()
+
+  /** @param {Element} element @returns {string} */
+  function textOf(element) {
+    let shown = texts.get(element)
+    if (shown !== undefined) return shown
+    const { display } = getComputedStyle(element)
+    const showsOwn = display !== 'none' && isRendered(element) && hasInk(element)
+    /** @param {Node} node */
+    const part = (node) => (node instanceof Element ? textOf(node) : node instanceof Text && (showsOwn || !node.data.trim()) ? node.data : '')
+    const isButton = showsOwn && element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type)
+    shown = display === 'none' || isFolded(element) ? '' : isButton ? element.value : children(element).map(part).join('')
+    if (!/^(inline|contents|none)$/.test(display) || element.matches('br')) shown = ` ${shown} `
+    texts.set(element, shown)
+    return shown
+  }
+
   /** @param {Element | Document} start @param {string} selector @returns {Element[]} */
   function queryAll(start, selector) {
     /** @type {import('./protocol.js').Query} */
     const { find, text = '', isWhole, isScope } = JSON.parse(decodeURIComponent(selector))
     const root = start instanceof Document ? start.documentElement : start
     const wanted = tidy(text)
-    /** @type {Map<Element, string>} */
-    const texts = new Map()
+    texts.clear()
 
     /** @param {Element} element */
     const isVisible = (element) => isRendered(element) && (isScope || hasSize(element)) && !isInFolded(element.parentElement)
     /** @param {string | null | undefined} actual */
     const fits = (actual) => !!actual && (isWhole ? tidy(actual) === wanted : tidy(actual).includes(wanted))
-
-    /** @param {Element} element @returns {string} */
-    function textOf(element) {
-      let shown = texts.get(element)
-      if (shown !== undefined) return shown
-      const { display } = getComputedStyle(element)
-      const showsOwn = display !== 'none' && isRendered(element)
-      /** @param {Node} node */
-      const part = (node) => (node instanceof Element ? textOf(node) : showsOwn && node instanceof Text ? node.data : '')
-      const isButton = showsOwn && element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type)
-      shown = display === 'none' || isFolded(element) ? '' : isButton ? element.value : children(element).map(part).join('')
-      if (!/^(inline|contents|none)$/.test(display) || element.matches('br')) shown = ` ${shown} `
-      texts.set(element, shown)
-      return shown
-    }
 
     /** The innermost elements that show the text. @param {Element} element @returns {Element[]} */
     function showing(element) {
@@ -119,6 +133,8 @@ export function engine() {
         return below(root).filter((each) => 'value' in each && each.value === text && each.matches('input, textarea'))
       case 'self':
         return [root].filter(isVisible)
+      case 'muted':
+        return root.closest('[aria-hidden=true i], [inert]') ? [root] : []
       case 'holding':
         return showing(root).length > 0 ? [root] : []
     }
@@ -126,5 +142,5 @@ export function engine() {
 
   /** @param {Element | Document} start @param {string} selector */
   const query = (start, selector) => queryAll(start, selector)[0] ?? null
-  return { query, queryAll }
+  return { query, queryAll, textOf }
 }

@@ -48,7 +48,7 @@ export type Request = { id: number; journey: number } & (
 
 /** What is asked of the selector engine, about an element and all in it. */
 export interface Query {
-  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'holding' | 'value'
+  find: 'text' | 'field' | 'testid' | 'css' | 'self' | 'muted' | 'holding' | 'value'
   text?: string
   isWhole?: boolean
   /** It is the target after `in`, which may be empty. */

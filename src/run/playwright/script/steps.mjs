@@ -1,5 +1,6 @@
 // What each step does.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { engine } from './engine.mjs'
 import { Failure } from './failure.mjs'
 import { Missing, find, only, spell } from './targets.mjs'
 
@@ -44,7 +45,7 @@ function seeCount(journey, target, count) {
   const deadline = Date.now() + Math.max(journey.block.wait, LEAST_LOADING_TIME)
   return until(journey, async () => {
     if (!(await journey.tab.settle(deadline))) throw new Failure('the page is still loading')
-    const found = await find(journey.page, target)
+    const found = await find(journey.page, target, { isUnwanted: count === 0 })
     if (found.count === 0 && count > 0) throw new Missing(found)
     if (found.count !== count) {
       const matches = `${spell(target)} has ${found.count} ${found.count === 1 ? 'match' : 'matches'}`
@@ -61,22 +62,31 @@ function isBlank() {
   return !(document.body?.innerText ?? document.documentElement?.textContent)?.trim() && !all.some((each) => isDrawn(each) && each.checkVisibility())
 }
 
-/** Runs in the page. Where a style changes the letter case, both spellings count. @param {HTMLElement | SVGElement} element */
-function reading(element) {
+/**
+ * Runs in the page. Where a style changes the letter case, both spellings count.
+ * @param {HTMLElement | SVGElement} element @param {ReturnType<typeof engine>} eyes
+ */
+function reading(element, eyes) {
   if (element instanceof HTMLSelectElement) return { texts: [[...element.selectedOptions].map((option) => option.label).join(', ')] }
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     return { texts: [element.value], isPassword: element.type === 'password' }
   }
-  const written = element.textContent ?? ''
-  const shown = element instanceof HTMLElement ? element.innerText : written
-  const [a, b] = [shown, written].map((text) => text.replace(/\s+/g, '').toLowerCase())
-  return { texts: a === b ? [shown, written] : [shown] }
+  const written = eyes.textOf(element)
+  const styled = element instanceof HTMLElement ? element.innerText : written
+  const [a, b] = [styled, written].map((text) => text.replace(/\s+/g, '').toUpperCase())
+  return { texts: a === b ? [styled, written] : [written] }
+}
+
+/** Runs in the page. @param {Element} element */
+function isMixed(element) {
+  const box = element.closest('label')?.control ?? element
+  return box.matches('[type=checkbox]:indeterminate, [aria-checked=mixed i]')
 }
 
 /** @type {Record<import('./protocol.js').State, (one: Locator, options: { timeout: number }) => Promise<boolean>>} */
 const STATES = {
-  checked: (one, options) => one.isChecked(options),
-  unchecked: async (one, options) => !(await one.isChecked(options)),
+  checked: async (one, options) => (await one.isChecked(options)) && !(await one.evaluate(isMixed, undefined, options)),
+  unchecked: async (one, options) => !(await one.isChecked(options)) && !(await one.evaluate(isMixed, undefined, options)),
   disabled: (one, options) => one.isDisabled(options),
   enabled: (one, options) => one.isEnabled(options),
   focused: (one, options) => one.evaluate((element) => element.matches(':focus'), undefined, options),
@@ -144,7 +154,7 @@ export async function perform(journey, step) {
     case 'see-count':
       return seeCount(journey, step.target, step.count)
     case 'text': {
-      const read = async () => (await only(journey.page, step.target, true)).evaluate(reading, undefined, options)
+      const read = async () => (await only(journey.page, step.target, true)).evaluate(reading, await journey.page.evaluateHandle(engine), options)
       const { texts, isPassword } = await until(journey, read)
       if (isPassword) journey.passwords.push(...texts)
       return texts

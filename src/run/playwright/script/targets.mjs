@@ -6,6 +6,7 @@ import { Failure } from './failure.mjs'
  * @typedef {import('playwright-core').Locator} Locator
  * @typedef {import('./protocol.js').Target} Target
  * @typedef {import('./protocol.js').Query} Query
+ * @typedef {{ isField?: boolean, isScope?: boolean, isUnwanted?: boolean }} How
  * @typedef {{ target: Target, scope: Page | Locator, locator: Locator, count: number }} Found
  */
 
@@ -23,28 +24,34 @@ function literal(text) {
 /** @param {Target} target */
 const roleOf = (target) => /** @type {Parameters<Page['getByRole']>[0]} */ (target.role)
 
-/** @param {Page | Locator} scope @param {Target} target @param {Omit<Query, 'find'> & { isField?: boolean }} how */
-function locate(scope, target, { isField, ...how }) {
+/** @param {Page | Locator} scope @param {Target} target @param {How & { isWhole?: boolean }} how */
+function locate(scope, target, { isField, isUnwanted, ...how }) {
   const { kind, text } = target
   if (kind !== 'role') return scope.locator(selector({ find: kind === 'text' && isField ? 'field' : kind, text, ...how }))
-  const visible = selector({ find: 'self', ...how })
-  if (text === undefined) return scope.getByRole(roleOf(target)).locator(visible)
-  const named = scope.getByRole(roleOf(target), { name: new RegExp(how.isWhole ? `^${literal(text)}$` : literal(text)) })
-  // A list item or an alert has no name, and goes by its text.
-  const unnamed = scope.getByRole(roleOf(target), { name: /^$/ }).locator(selector({ find: 'holding', text, ...how }))
-  return named.or(unnamed).locator(visible)
+  /** @param {boolean} includeHidden */
+  function byRole(includeHidden) {
+    /** @param {RegExp} [name] */
+    const called = (name) => scope.getByRole(roleOf(target), { name, includeHidden })
+    if (text === undefined) return called()
+    // A list item or an alert has no name, and goes by its text.
+    const unnamed = called(/^$/).locator(selector({ find: 'holding', text, ...how }))
+    return called(new RegExp(how.isWhole ? `^${literal(text)}$` : literal(text))).or(unnamed)
+  }
+  // An open dialog often hides the page behind it from screen readers, but that page is still there to see.
+  const all = isUnwanted ? byRole(false).or(byRole(true).locator(selector({ find: 'muted' }))) : byRole(false)
+  return all.locator(selector({ find: 'self', ...how }))
 }
 
 /**
  * Looks once. It throws if the target after `in` is not there.
- * @param {Page} page @param {Target} target @param {{ isField?: boolean, isScope?: boolean }} [how]
+ * @param {Page} page @param {Target} target @param {How} [how]
  * @returns {Promise<Found>}
  */
 export async function find(page, target, how = {}) {
   /** @type {Page | Locator} */
   let scope = page
   if (target.within) {
-    const outer = await find(page, target.within, { isScope: true })
+    const outer = await find(page, target.within, { isScope: true, isUnwanted: how.isUnwanted })
     if (outer.count === 0) throw new Missing(outer)
     scope = outer.locator
   }
