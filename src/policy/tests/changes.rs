@@ -351,7 +351,11 @@ fn an_edit_of_a_journey_is_classed_both_ways() {
     ] {
         check(["", &block(old, saved)], ["", &block(new, saved)], expected);
     }
-    check(["", &block("wait=9s", "see row\nsee no alert")], ["", &block("", "see row\nsee no alert")], CHANGED);
+    check(
+        ["", &block("wait=9s", "see row\nsee no alert")],
+        ["", &block("", "see row\nsee no alert")],
+        "changed loosened",
+    );
     let setup = |keys: &str, body: &str| fence(&format!("browser setup {keys}"), body) + &block("", saved);
     check(["", &setup("", "click link")], ["", &setup("", "click tab")], CHANGED);
     check(["", &setup("", "click link")], ["", &setup("allow=page-errors", "click link")], CHANGED);
