@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 const CUT_OFF: i32 = 141;
 
-/// What was seen while one statement result.
+/// What was seen while one statement ran.
 #[derive(Debug, Default)]
 pub struct Observed {
     pub ended: Ended,
@@ -39,7 +39,7 @@ pub fn negation(stages: &[i32], never_ran: bool, statement: &Statement, observed
     }
     let broken = before.iter().find(|status| **status != 0 && !(**status == CUT_OFF && statement.cuts_writer));
     let message = match (last, broken) {
-        _ if never_ran => "the command under `!` never result, since a redirection failed".to_owned(),
+        _ if never_ran => "the command under `!` never ran, since a redirection failed".to_owned(),
         (0, _) | (1, None) => return None,
         (1, Some(status)) => format!("a stage under `!` exited {status}, so the pipeline proves nothing"),
         (status, _) => format!("the command under `!` exited {status}, and only 1 proves that something is absent"),
