@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from exchanges import on_a_server, server
+from growth import JOBS
 from journeys import flakes, on_a_page, page_server
 from measure import Figure, in_turns, run
 from suites import on_a_report, on_a_suite
@@ -27,7 +28,8 @@ from tools import (
     write,
 )
 
-ROWS = ("one", "external", "shell", "chains", "sleep", "output", "diff", "scale", "suites", "http", "journeys")
+WITH_PEERS = ("one", "external", "shell", "chains", "sleep", "output", "diff")
+ROWS = (*WITH_PEERS, "scale", "growth", "suites", "http", "journeys")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -185,10 +187,21 @@ def scale(specrun: Path, harness: Path, rounds: int, shrink: int, scratch: Path)
                 "`lint`": Command([str(specrun), "lint"], folder),
             }.get(title) or one_test(harness, folder, name)
         repeat = 3 if "nextest" in title else 1
-        few, many = in_turns(commands, rounds * repeat, memory=True).values()
-        sizes = (f"{duration(each.seconds)}, {each.mib:.1f} MiB" for each in (few, many))
-        growth = f"time {many.seconds / few.seconds:.1f}×, memory {many.mib / few.mib:.1f}×"
-        table_row(title, *sizes, growth)
+        growth_row(title, commands, rounds * repeat)
+
+
+def growth_row(title: str, commands: dict[str, Command], rounds: int) -> None:
+    few, many = in_turns(commands, rounds, memory=True).values()
+    sizes = (f"{duration(each.seconds)}, {each.mib:.1f} MiB" for each in (few, many))
+    table_row(title, *sizes, f"time {many.seconds / few.seconds:.1f}×, memory {many.mib / few.mib:.1f}×")
+
+
+def growth(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
+    table_head("Work", "The usual size", "The large size", "Growth")
+    for title, (usual, large), job in JOBS:
+        sizes = (usual, max(usual + 1, large // shrink))
+        commands = {str(size): job(str(specrun), size, scratch / f"{job.__name__}-{size}") for size in sizes}
+        growth_row(title.format(*sizes), commands, rounds)
 
 
 def suites(specrun: Path, rounds: int, shrink: int, scratch: Path) -> None:
@@ -239,7 +252,7 @@ def against(programs: tuple[Path, Path], rows: list[str], rounds: int, shrink: i
         table_row(title, duration(ours.seconds), duration(other.seconds), change)
 
     table_head("Work", "specrun", "The other build", "Change")
-    for row in (row for row in rows if row not in ("suites", "http", "journeys")):
+    for row in (row for row in rows if row in (*WITH_PEERS, "scale")):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name, "work")
             if row == "scale":
@@ -270,7 +283,7 @@ def main() -> None:
     option("--flakes", type=positive, metavar="N", help="only run the journeys N times on busy cores, and count flakes")
     args = parser.parse_args()
     rows = [row for row in ROWS if row in (args.only or ROWS)]
-    compared = [row for row in rows if row not in ("scale", "suites", "http", "journeys")]
+    compared = [row for row in rows if row in WITH_PEERS]
 
     specrun = built("SPECRUN", "bin", "specrun")
     if args.flakes:
@@ -291,18 +304,11 @@ def main() -> None:
             print()
         with tempfile.TemporaryDirectory() as scratch:
             scale(specrun, harness, args.rounds, args.shrink, Path(scratch))
-    if "suites" in rows:
-        print()
-        with tempfile.TemporaryDirectory() as scratch:
-            suites(specrun, args.rounds, args.shrink, Path(scratch))
-    if "http" in rows:
-        print()
-        with tempfile.TemporaryDirectory() as scratch:
-            http(specrun, args.rounds, args.shrink, Path(scratch))
-    if "journeys" in rows:
-        print()
-        with tempfile.TemporaryDirectory() as scratch:
-            journeys(specrun, args.rounds, args.shrink, Path(scratch))
+    for measure in (growth, suites, http, journeys):
+        if measure.__name__ in rows:
+            print()
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(specrun, args.rounds, args.shrink, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -153,8 +153,8 @@ fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
         log(&text);
         host.tell(&text)
     };
-    // Cursor says so when it is the person who stopped the agent.
-    if host == Host::Cursor && event["status"] == "aborted" {
+    // Cursor says so when it is the person who stopped the agent. It also runs the hooks that are Claude Code's.
+    if matches!(host, Host::Cursor | Host::Claude) && event["status"] == "aborted" {
         return None;
     } else if is_hook_off() {
         return tell(report::goal::unchecked(&hook::open_objective(&folders(&event))?, view));
@@ -217,9 +217,13 @@ fn install(host: Host, instructs: bool, console: &Console) -> Result<u8> {
     if crate::sys::Environment::inherited().find("specrun", &folder).is_none() {
         words += "specrun is not on PATH, and a host lets the agent go when it cannot find a hook: install it first.\n";
     }
-    if host == Host::Codex {
-        words += "Codex skips a hook until you trust it: run `/hooks` there.\n";
-    }
+    words += match host {
+        Host::Codex => "Codex skips a hook until you trust it: run `/hooks` there.\n",
+        Host::Gemini => {
+            "Gemini CLI runs no hook in a folder that is not trusted: run `/permissions` there to trust it.\n"
+        }
+        Host::Claude | Host::Cursor => "",
+    };
     words += &match instructs {
         true if host.instruct(&folder)? => format!("Added the instructions to {instructions}."),
         true => format!("{instructions} has the instructions already."),

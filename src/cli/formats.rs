@@ -15,6 +15,7 @@ pub enum Format {
     Markdown,
     Html,
     Sarif,
+    Xunit,
 }
 
 pub type ForPeople = fn(&Report, &View) -> String;
@@ -26,6 +27,7 @@ impl Format {
             Self::Human => for_people(report, view),
             Self::Json => json::render(report),
             Self::Junit => junit::render(report, plain),
+            Self::Xunit => junit::render_for_xunit(report, plain),
             Self::Github => github::render(report, plain),
             Self::Markdown => markdown::render(report, plain),
             Self::Html => html::render(report),
@@ -69,10 +71,6 @@ impl ReportFile {
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
-        let folder = self.file.parent().filter(|folder| !folder.as_os_str().is_empty());
-        folder
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| std::fs::write(&self.file, text))
-            .map_err(|cause| Error::io("write", &self.file, cause))
+        crate::sys::files::publish(&self.file, text.as_bytes()).map_err(|cause| Error::io("write", &self.file, cause))
     }
 }

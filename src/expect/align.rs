@@ -1,10 +1,14 @@
 //! Lines up a pattern with output that it does not match, for the diff.
 
+use super::lines::Lines;
 use super::pattern::{Bindings, Budget, Line};
 use crate::model::{DiffLine, Side};
+use std::ops::Range;
 
 /// Beyond this many pairs of lines, the part that differs is shown as replaced whole.
 const MOST_PAIRS: usize = 1_000_000;
+/// More lines than this are neither shown nor recorded.
+const MOST_ADDED: usize = 200_000;
 const SHOWN_WHOLE: usize = 16;
 const CONTEXT: usize = 3;
 /// The longest run of removed or added lines that a diff keeps.
@@ -21,10 +25,12 @@ pub enum Edit {
     Ellipsis(usize),
     Remove(usize),
     Add(usize),
+    /// So many more lines are added, which a diff only counts.
+    AddMore(usize),
 }
 
-pub fn align(pattern: &[Line], output: &[&str], bindings: &Bindings<'_>) -> Vec<Edit> {
-    let takes = |line: usize, text: usize| pattern[line].fits(output[text], bindings);
+pub fn align(pattern: &[Line], output: &Lines<'_>, bindings: &Bindings<'_>) -> Vec<Edit> {
+    let takes = |line: usize, text: usize| pattern[line].fits(output.at(text), bindings);
     let fits = |line: usize, text: usize| !pattern[line].is_optional() && takes(line, text);
     let shortest = pattern.len().min(output.len());
     let head = (0..shortest).take_while(|at| fits(*at, *at)).count();
@@ -32,10 +38,11 @@ pub fn align(pattern: &[Line], output: &[&str], bindings: &Bindings<'_>) -> Vec<
     let (lines, texts) = (head..pattern.len() - tail, head..output.len() - tail);
 
     let mut edits: Vec<Edit> = (0..head).map(|at| Edit::Keep(at, at)).collect();
-    if lines.len().saturating_mul(texts.len()) > MOST_PAIRS {
-        edits.extend(lines.clone().map(Edit::Remove).chain(texts.clone().map(Edit::Add)));
+    if lines.len().max(1).saturating_mul(texts.len()) > MOST_PAIRS {
+        edits.extend(lines.clone().map(Edit::Remove).chain(texts.clone().take(MOST_ADDED).map(Edit::Add)));
+        edits.extend((texts.len() > MOST_ADDED).then(|| Edit::AddMore(texts.len() - MOST_ADDED)));
     } else {
-        edits.extend(cheapest(&pattern[..lines.end], &output[..texts.end], head, &takes));
+        edits.extend(cheapest(&pattern[..lines.end], output, texts.clone(), &takes));
     }
     edits.extend((0..tail).map(|at| Edit::Keep(lines.end + at, texts.end + at)));
     with_names_held(edits, pattern, output, bindings)
@@ -43,17 +50,22 @@ pub fn align(pattern: &[Line], output: &[&str], bindings: &Bindings<'_>) -> Vec<
 
 /// Replacing a line costs less than dropping it, and less the more alike the two are. So a line after `...` is
 /// set against the output's nearest line, and does not just vanish.
-fn cheapest(pattern: &[Line], output: &[&str], start: usize, fits: &dyn Fn(usize, usize) -> bool) -> Vec<Edit> {
-    let width = output.len() - start + 1;
+fn cheapest(
+    pattern: &[Line],
+    output: &Lines<'_>,
+    texts: Range<usize>,
+    fits: &dyn Fn(usize, usize) -> bool,
+) -> Vec<Edit> {
+    let (start, width) = (texts.start, texts.len() + 1);
     let place = |line: usize, text: usize| (line - start) * width + text - start;
     let mut costs = vec![0u32; (pattern.len() - start + 1) * width];
     // The cheapest move from a place: its cost, and how far it goes in the pattern and in the output.
     let best = |costs: &[u32], line: usize, text: usize| {
-        let (has_line, has_text) = (line < pattern.len(), text < output.len());
+        let (has_line, has_text) = (line < pattern.len(), text < texts.end);
         let gap = |is_free: bool| if is_free { 0 } else { GAP_COST };
         let is_repeated = has_line && pattern[line].is_repeated();
         let both = (has_line && has_text && !is_repeated).then(|| {
-            let (written, actual) = (pattern[line].written.as_bytes(), output[text].as_bytes());
+            let (written, actual) = (pattern[line].written.as_bytes(), output.at(text).as_bytes());
             let alike = written.iter().zip(actual).take(50).take_while(|(a, b)| a == b).count() as u32;
             (costs[place(line + 1, text + 1)] + if fits(line, text) { 0 } else { GAP_COST - 1 - alike }, 1, 1)
         });
@@ -62,7 +74,7 @@ fn cheapest(pattern: &[Line], output: &[&str], start: usize, fits: &dyn Fn(usize
         [both, drop_line, drop_text].into_iter().flatten().min_by_key(|(cost, ..)| *cost)
     };
     for line in (start..=pattern.len()).rev() {
-        for text in (start..=output.len()).rev() {
+        for text in (start..=texts.end).rev() {
             costs[place(line, text)] = best(&costs, line, text).map_or(0, |(cost, ..)| cost);
         }
     }
@@ -85,7 +97,7 @@ fn cheapest(pattern: &[Line], output: &[&str], start: usize, fits: &dyn Fn(usize
 fn with_names_held<'a>(
     edits: Vec<Edit>,
     pattern: &'a [Line],
-    output: &[&'a str],
+    output: &Lines<'a>,
     bindings: &Bindings<'a>,
 ) -> Vec<Edit> {
     let (mut bound, mut held, mut budget) = (bindings.clone(), Vec::with_capacity(edits.len()), Budget::default());
@@ -93,7 +105,7 @@ fn with_names_held<'a>(
         match edit {
             Edit::Keep(line, text) if pattern[line].names().next().is_some() => {
                 match pattern[line]
-                    .bind(output[text], &bound, &|_| true, &mut budget)
+                    .bind(output.at(text), &bound, &|_| true, &mut budget)
                     .unwrap_or_default()
                     .into_iter()
                     .next()
@@ -111,10 +123,10 @@ fn with_names_held<'a>(
     held
 }
 
-pub fn diff(edits: &[Edit], pattern: &[Line], output: &[&str]) -> Vec<DiffLine> {
+pub fn diff(edits: &[Edit], pattern: &[Line], output: &Lines<'_>) -> Vec<DiffLine> {
     let side = |edit: &Edit| match edit {
         Edit::Remove(_) => Side::Expected,
-        Edit::Add(_) => Side::Actual,
+        Edit::Add(_) | Edit::AddMore(_) => Side::Actual,
         _ => Side::Both,
     };
     let mut edits: Vec<Edit> = edits.iter().copied().filter(|edit| !matches!(edit, Edit::Ellipsis(_))).collect();
@@ -124,7 +136,8 @@ pub fn diff(edits: &[Edit], pattern: &[Line], output: &[&str]) -> Vec<DiffLine> 
     let show = |edit: &Edit| {
         let text = match *edit {
             Edit::Remove(line) | Edit::Ellipsis(line) => pattern[line].shown(),
-            Edit::Keep(_, text) | Edit::Absorb(text) | Edit::Add(text) => output[text].to_owned(),
+            Edit::Keep(_, text) | Edit::Absorb(text) | Edit::Add(text) => output.at(text).to_owned(),
+            Edit::AddMore(_) => String::new(),
         };
         DiffLine { side: side(edit), text }
     };
@@ -138,8 +151,9 @@ pub fn diff(edits: &[Edit], pattern: &[Line], output: &[&str]) -> Vec<DiffLine> 
         if run.len() <= head + tail + 1 || edits.len() <= SHOWN_WHOLE {
             lines.extend(run.iter().map(show));
         } else {
+            let length: usize = run.iter().map(|edit| if let Edit::AddMore(count) = edit { *count } else { 1 }).sum();
             lines.extend(run[..head].iter().map(show));
-            lines.push(DiffLine { side: Side::Elided, text: format!("⋮ {} more lines", run.len() - head - tail) });
+            lines.push(DiffLine { side: Side::Elided, text: format!("⋮ {} more lines", length - head - tail) });
             lines.extend(run[run.len() - tail..].iter().map(show));
         }
     }

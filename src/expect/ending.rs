@@ -4,6 +4,7 @@
 //! that line is always there, no pattern for a real line can match it by mistake.
 
 use super::Variables;
+use super::lines::Lines;
 use super::output::Output;
 use super::pattern::{Line, Pattern, compile};
 use crate::parse::transcript::{ANY_ENDING, NO_BREAK, without_break_after_ending};
@@ -16,12 +17,10 @@ pub fn pattern(expected: &str, variables: &Variables) -> Result<Vec<Line>, Strin
     Ok(lines)
 }
 
-pub fn lines<'a>(expected: &str, output: &'a Output) -> Vec<&'a str> {
-    let mut lines = output.lines();
-    match lines.last() {
-        Some(last) if !last.is_empty() => lines.push(NO_BREAK),
-        None if !expected.is_empty() => lines.push(""),
-        _ => {}
+pub fn lines<'a>(expected: &str, output: &'a Output) -> Lines<'a> {
+    match output.text() {
+        "" if !expected.is_empty() => output.lines().and(""),
+        text if !text.is_empty() && !text.ends_with('\n') => output.lines().and(NO_BREAK),
+        _ => output.lines(),
     }
-    lines
 }

@@ -28,7 +28,7 @@ pub fn check_outputs(
     for Observed { expected, output, .. } in outputs {
         if let Some(value) = &expected.json {
             let ((mismatches, named), line) =
-                (json::compare(expected.output, value, &output.text, variables), line_of(&expected.key("json")));
+                (json::compare(expected.output, value, output.text(), variables), line_of(&expected.key("json")));
             mismatches.into_iter().for_each(|fault| report(expected.output, fault.at(line)));
             let string = |json::NamedText { path, pattern, found }| {
                 (expected.output, line, path, pattern, Output::new(found.as_bytes(), true))
@@ -53,7 +53,7 @@ pub fn check_outputs(
         } else {
             let (name, line, path, pattern, found) = &strings[index - plain.len()];
             let filled = substitute(pattern, |name| variables.get(name).cloned());
-            let [filled, found] = [&filled, &found.raw].map(|text| serde_json::Value::from(text.as_str()).to_string());
+            let [filled, found] = [&filled, found.raw()].map(|text| serde_json::Value::from(text).to_string());
             let mismatch = json::mismatch(name, path, &filled, &found);
             report(name, Fault { hint: fault.hint, ..mismatch.at(*line) });
         }

@@ -1,5 +1,6 @@
 //! Hints for a transcript that is written as other tools would read it.
 
+use super::lines::Lines;
 use super::output::Output;
 use crate::model::TranscriptStep;
 use crate::parse::transcript::{ANY_ENDING, NO_BREAK, continuation_on, regex_on};
@@ -9,7 +10,11 @@ use std::collections::HashSet;
 pub fn habit_hint(step: &TranscriptStep, output: &Output, status: Option<i32>) -> Option<String> {
     let printed = output.lines();
     // What the command did print is meant as it stands.
-    let known: HashSet<&str> = printed.iter().map(|line| line.trim_end()).collect();
+    let written: HashSet<&str> = step.output.iter().map(|line| line.trim_end()).collect();
+    let longest = written.iter().map(|line| line.len()).max().unwrap_or(0);
+    let may_be_hinted = written.iter().any(|line| line.ends_with([')', ']']));
+    let lines = printed.from(0).take_while(|_| may_be_hinted).map(str::trim_end);
+    let known: HashSet<&str> = lines.filter(|line| line.len() <= longest && written.contains(line)).collect();
     let mut unprinted = step.output.iter().map(|line| line.trim_end()).filter(|line| !known.contains(line));
     continued(step, &printed)
         .or_else(|| bare_exit(step, status?))
@@ -18,13 +23,13 @@ pub fn habit_hint(step: &TranscriptStep, output: &Output, status: Option<i32>) -
 }
 
 /// A line that was meant for output and is taken for a part of the command.
-fn continued(step: &TranscriptStep, printed: &[&str]) -> Option<String> {
+fn continued(step: &TranscriptStep, printed: &Lines<'_>) -> Option<String> {
     let text = &step.command.text;
     let (_, last) = text.rsplit_once('\n')?;
     // As a command, such a line is not found, which says nothing about the cause.
-    let is_printed = |more: &str| printed.iter().filter_map(|line| continuation_on(line)).any(|line| line == more);
+    let is_printed = |more: &str| printed.from(0).filter_map(continuation_on).any(|line| line == more);
     let shown = text.lines().skip(1).find(|more| is_printed(more));
-    shown.or_else(|| printed.first().and_then(|first| continuation_on(first)).map(|_| last)).map(|more| {
+    shown.or_else(|| continuation_on(printed.at(0)).map(|_| last)).map(|more| {
         format!(
             "a `> ` line straight after a command is run as part of it; to expect it as output, write `[>] {} (re)`",
             regex::escape(more)

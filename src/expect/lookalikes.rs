@@ -28,16 +28,18 @@ pub fn told_apart(mut diff: Vec<DiffLine>) -> Vec<DiffLine> {
 
 /// A hint where the output has what the expectation cannot show, or the other way round.
 pub fn hint(written: &str, output: &Output) -> Option<String> {
-    let (expected, actual) = (normalize(written), normalize(&output.raw));
-    let spells_colour =
-        ESCAPES.iter().any(|escape| written.contains(escape)) && without_colour(&output.raw) != output.raw;
+    let (expected, normal) = (normalize(written), output.is_exact.then(|| normalize(output.raw())));
+    let actual = normal.as_deref().unwrap_or(output.text());
+    let is_coloured = || output.raw().split('\n').any(|line| without_colour(line) != line);
+    let spells_colour = ESCAPES.iter().any(|escape| written.contains(escape)) && is_coloured();
+    let unbroken = |c: char| if c == '\u{a0}' { ' ' } else { c };
     let hint = if output.is_exact && expected == actual {
         "`exact` is set, and they differ only in colour, line ends or trailing space"
     } else if spells_colour && !output.is_exact {
         "colour codes are removed before the output is compared: leave them out, or set `exact` to compare them"
     } else if spells_colour && !written.contains(" (re)") {
         "the output has real escape characters, and `\\x1b` means one only in a regular expression, as in `\\x1b\\[31m (re)`"
-    } else if expected != actual && expected.replace('\u{a0}', " ") == actual.replace('\u{a0}', " ") {
+    } else if expected != actual && expected.chars().map(unbroken).eq(actual.chars().map(unbroken)) {
         "they differ only in a non-breaking space"
     } else {
         return None;

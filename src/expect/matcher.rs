@@ -4,6 +4,7 @@
 //! recur make that place depend on what they matched, so the search keeps the earliest place for each set of
 //! bindings that is still needed.
 
+use super::lines::Lines;
 use super::pattern::{Bindings, Budget, Line, TooAmbiguous};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -44,7 +45,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Whether the output matches, given all before it. After a mismatch the bindings are as they were.
-    pub fn take(&mut self, pattern: &'a [Line], output: &[&'a str]) -> Result<bool, TooAmbiguous> {
+    pub fn take(&mut self, pattern: &'a [Line], output: &Lines<'a>) -> Result<bool, TooAmbiguous> {
         if pattern.iter().any(|line| line.is_optional() && !line.is_any_lines()) {
             return self.take_counted(pattern, output);
         }
@@ -64,7 +65,7 @@ impl<'a> Matcher<'a> {
                     if !bound.is_empty() {
                         self.budget.spend(1)?;
                     }
-                    let found = self.fit(segment, &output[start..], &bound, &recurring)?;
+                    let found = self.fit(segment, (output, start), &bound, &recurring)?;
                     let is_enough = !found.is_empty() && !learns;
                     for mut bound in found {
                         bound.retain(|name, _| self.remaining[name] > 0);
@@ -86,7 +87,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// With `(re*)` and the like the earliest place is not always the best, so every place is kept.
-    fn take_counted(&mut self, pattern: &'a [Line], output: &[&'a str]) -> Result<bool, TooAmbiguous> {
+    fn take_counted(&mut self, pattern: &'a [Line], output: &Lines<'a>) -> Result<bool, TooAmbiguous> {
         let mut states: BTreeSet<(usize, Bindings<'a>)> =
             self.candidates.iter().map(|bound| (0, bound.clone())).collect();
         for line in pattern {
@@ -95,8 +96,8 @@ impl<'a> Matcher<'a> {
             let mut next = BTreeSet::new();
             while let Some((at, bound)) = states.pop_first() {
                 self.budget.spend(bound.len())?;
-                if let Some(text) = output.get(at) {
-                    let ways = line.bind(text, &bound, &matters, &mut self.budget)?.into_iter();
+                if at < output.len() {
+                    let ways = line.bind(output.at(at), &bound, &matters, &mut self.budget)?.into_iter();
                     if line.is_repeated() { &mut states } else { &mut next }.extend(ways.map(|way| (at + 1, way)));
                 }
                 next.extend(line.is_optional().then_some((at, bound)));
@@ -114,15 +115,15 @@ impl<'a> Matcher<'a> {
     fn fit(
         &mut self,
         segment: &'a [Line],
-        output: &[&'a str],
+        (output, start): (&Lines<'a>, usize),
         bound: &Bindings<'a>,
         recurring: &[&str],
     ) -> Result<Vec<Bindings<'a>>, TooAmbiguous> {
-        if !segment.iter().zip(output).all(|(line, text)| line.fits(text, bound)) {
+        if !segment.iter().zip(output.from(start)).all(|(line, text)| line.fits(text, bound)) {
             return Ok(Vec::new());
         }
         let mut ways = vec![bound.clone()];
-        for (line, text) in segment.iter().zip(output).filter(|(line, _)| line.names().next().is_some()) {
+        for (line, text) in segment.iter().zip(output.from(start)).filter(|(line, _)| line.names().next().is_some()) {
             let mut next = Vec::new();
             for way in &ways {
                 self.budget.spend(1)?;

@@ -2,6 +2,7 @@
 
 use super::Variables;
 use super::align::Edit;
+use super::lines::Lines;
 use super::pattern::{Line, wildcard_at};
 use crate::model::text::variable_at;
 use crate::model::{MendedLine, typed_on};
@@ -16,7 +17,13 @@ pub const NEXT_SCREEN: &str = "the screen after a typed line";
 /// These differ from run to run or from machine to machine, so they are recorded by name.
 const PLACES: [&str; 4] = ["SPECRUN_TMP", "SPECRUN_ARTIFACTS", "SPECRUN_SHARED", "SPECRUN_ROOT"];
 
-pub fn mend(edits: &[Edit], pattern: &[Line], output: &[&str], label: &str, variables: &Variables) -> Vec<MendedLine> {
+pub fn mend(
+    edits: &[Edit],
+    pattern: &[Line],
+    output: &Lines<'_>,
+    label: &str,
+    variables: &Variables,
+) -> Vec<MendedLine> {
     let mut lines: Vec<MendedLine> = Vec::new();
     let has_terminal = matches!(label, SCREEN | NEXT_SCREEN);
     let is_transcript = has_terminal || label == TRANSCRIPT;
@@ -30,10 +37,10 @@ pub fn mend(edits: &[Edit], pattern: &[Line], output: &[&str], label: &str, vari
             Edit::Keep(_, text) | Edit::Add(text) => {
                 // Only the very last line can say how the output ends.
                 let is_false_ending =
-                    is_transcript && text + 1 < output.len() && [NO_BREAK, ANY_ENDING].contains(&output[text]);
-                MendedLine::New(spell(output[text], is_false_ending || is_syntax(output[text]), variables))
+                    is_transcript && text + 1 < output.len() && [NO_BREAK, ANY_ENDING].contains(&output.at(text));
+                MendedLine::New(spell(output.at(text), is_false_ending || is_syntax(output.at(text)), variables))
             }
-            Edit::Absorb(_) | Edit::Remove(_) => continue,
+            Edit::Absorb(_) | Edit::Remove(_) | Edit::AddMore(_) => continue,
         };
         // A variable with several lines makes several patterns of one written line.
         if matches!(line, MendedLine::New(_)) || lines.last() != Some(&line) {

@@ -7,6 +7,7 @@ mod ending;
 mod expectations;
 mod habits;
 pub mod json;
+mod lines;
 mod lookalikes;
 mod matcher;
 mod mend;

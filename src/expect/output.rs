@@ -1,5 +1,6 @@
 //! A program's output as text.
 
+use super::lines::Lines;
 use crate::model::Strip;
 use regex::bytes::Regex;
 use std::borrow::Cow;
@@ -8,10 +9,10 @@ use std::sync::LazyLock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Output {
-    /// As it was printed.
-    pub raw: String,
-    /// As it is compared.
-    pub text: String,
+    raw: String,
+    /// What is compared, where that is not just the first `length` bytes of `raw`.
+    normal: Option<String>,
+    length: usize,
     pub is_exact: bool,
 }
 
@@ -53,8 +54,8 @@ pub fn trim_line(line: &str) -> &str {
 
 pub fn normalize(text: &str) -> String {
     let mut normal = String::with_capacity(text.len());
-    for line in without_colour(text).split('\n') {
-        normal.push_str(trim_line(line));
+    for line in text.split('\n') {
+        normal.push_str(trim_line(&without_colour(line)));
         normal.push('\n');
     }
     normal.truncate(normal.trim_end_matches('\n').len());
@@ -62,30 +63,47 @@ pub fn normalize(text: &str) -> String {
 }
 
 /// Output without what the key `strip` names.
-pub fn stripped<'a>(bytes: &'a [u8], strips: &[Strip]) -> Cow<'a, [u8]> {
+pub fn stripped(bytes: Vec<u8>, strips: &[Strip]) -> Vec<u8> {
     static CRLF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\r(\n)").expect("a valid expression"));
     // A control sequence, a command for the terminal such as a link, or a short escape.
     static ANSI: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
             .expect("a valid expression")
     });
-    strips.iter().fold(Cow::Borrowed(bytes), |bytes, strip| {
+    strips.iter().fold(bytes, |bytes, strip| {
         let regex = match strip {
             Strip::Crlf => &CRLF,
             Strip::Ansi => &ANSI,
         };
-        Cow::Owned(regex.replace_all(&bytes, b"$1").into_owned())
+        regex.replace_all(&bytes, b"$1").into_owned()
     })
 }
 
 impl Output {
     pub fn new(bytes: &[u8], is_exact: bool) -> Self {
-        let raw = decode(bytes);
-        Self { text: if is_exact { raw.clone() } else { normalize(&raw) }, raw, is_exact }
+        Self::from_bytes(bytes.to_vec(), is_exact)
+    }
+
+    /// Plain output is kept once, however large it is.
+    pub fn from_bytes(bytes: Vec<u8>, is_exact: bool) -> Self {
+        let raw = String::from_utf8(bytes).unwrap_or_else(|invalid| decode(invalid.as_bytes()));
+        let is_plain = || !raw.contains('\x1b') && raw.split('\n').all(|line| trim_line(line).len() == line.len());
+        let length = if is_exact { raw.len() } else { raw.trim_end_matches('\n').len() };
+        Self { normal: (!is_exact && !is_plain()).then(|| normalize(&raw)), length, raw, is_exact }
+    }
+
+    /// As it was printed.
+    pub fn raw(&self) -> &str {
+        &self.raw
+    }
+
+    /// As it is compared.
+    pub fn text(&self) -> &str {
+        self.normal.as_deref().unwrap_or(&self.raw[..self.length])
     }
 
     /// Exact output that ends in a line break has an empty last line, so that a missing break shows.
-    pub fn lines(&self) -> Vec<&str> {
-        if self.text.is_empty() { Vec::new() } else { self.text.split('\n').collect() }
+    pub fn lines(&self) -> Lines<'_> {
+        Lines::new(self.text())
     }
 }

@@ -26,6 +26,18 @@ pub fn refuse_unfilled(text: &str, variables: &Variables) -> Result<(), Box<Faul
     })
 }
 
+/// A long output without its middle. It is cut between words, since half a secret would not be masked.
+fn ends(text: &str) -> String {
+    const END_BYTES: usize = 512 << 10;
+    if text.len() <= 2 * END_BYTES {
+        return text.to_owned();
+    }
+    let (bytes, from) = (text.as_bytes(), text.len() - END_BYTES);
+    let head = bytes[..END_BYTES].iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
+    let tail = bytes[from..].iter().position(u8::is_ascii_whitespace).map_or(text.len(), |at| from + at + 1);
+    format!("{}\n⋮ {} bytes left out\n{}", &text[..head], tail - head, &text[tail..])
+}
+
 fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Option<Fault> {
     if text.trim().is_empty() {
         return Some(Fault::error(format!(
@@ -34,17 +46,18 @@ fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Opt
     }
     // A `|` block's last line break is not part of its text.
     let shown = text.trim_end_matches('\n');
+    let has_other_form = output.raw().contains(['\x1b', '\r']) && shown.contains([' ', '\t', '\r', '\n']);
+    let plain = || without_colour(output.raw()).replace("\r\n", "\n");
     // What is excluded must not be there in any form.
-    let is_there = output.raw.contains(text)
-        || !output.is_exact
-            && (output.text.contains(shown) || without_colour(&output.raw).replace("\r\n", "\n").contains(shown));
+    let is_there = output.raw().contains(text)
+        || !output.is_exact && (output.text().contains(shown) || has_other_form && plain().contains(shown));
     match (is_wanted, is_there) {
         (true, false) => {
-            Some(Fault::failed(format!("{stream} does not contain `{shown}`")).excerpt(stream, &output.text))
+            Some(Fault::failed(format!("{stream} does not contain `{shown}`")).excerpt(stream, ends(output.text())))
         }
         (false, true) => {
             let first = shown.lines().next().unwrap_or_default().trim_end();
-            let hits: Vec<&str> = output.text.lines().filter(|line| line.contains(first)).take(10).collect();
+            let hits: Vec<&str> = output.text().lines().filter(|line| line.contains(first)).take(10).collect();
             Some(Fault::failed(format!("{stream} contains `{shown}`")).excerpt(stream, hits.join("\n")))
         }
         _ => None,
@@ -62,31 +75,30 @@ fn check_regex(stream: &str, written: &str, output: &Output, variables: &Variabl
     }
     match RegexBuilder::new(&regex_source(written, variables)).multi_line(true).build() {
         Err(cause) => Some(Fault::error(format!("`{}` is no regular expression: {cause}", clip(written, 80)))),
-        Ok(regex) if regex.is_match(&output.text) || (written.contains("\\n") && regex.is_match(&output.raw)) => None,
-        Ok(_) => Some(Fault::failed(format!("{stream} does not match `{written}`")).excerpt(stream, &output.text)),
+        Ok(regex) if regex.is_match(output.text()) || (written.contains("\\n") && regex.is_match(output.raw())) => None,
+        Ok(_) => {
+            Some(Fault::failed(format!("{stream} does not match `{written}`")).excerpt(stream, ends(output.text())))
+        }
     }
 }
 
 fn check_unordered(stream: &str, expected: &str, output: &Output) -> Option<Fault> {
     let expected = Output::new(expected.as_bytes(), output.is_exact);
-    let mut surplus: HashMap<&str, i64> = HashMap::new();
-    let mut printed = output.lines();
+    let (wanted, printed) = (expected.lines(), output.lines());
     // A list cannot state the break that ends its last line, as a `|` block does.
-    if !expected.text.ends_with('\n') {
-        printed.pop_if(|last| last.is_empty());
-    }
-    let sides = [(Side::Expected, expected.lines(), -1), (Side::Actual, printed, 1)];
-    for (_, lines, sign) in &sides {
-        lines.iter().for_each(|line| *surplus.entry(line).or_default() += sign);
-    }
-    let mut diff = Vec::new();
-    for (side, lines, sign) in &sides {
+    let ends_in_break = !expected.text().ends_with('\n') && output.text().ends_with('\n');
+    let printed = || printed.from(0).take(printed.len() - usize::from(ends_in_break));
+    let mut surplus: HashMap<&str, i64> = HashMap::new();
+    wanted.from(0).for_each(|line| *surplus.entry(line).or_default() -= 1);
+    printed().for_each(|line| surplus.get_mut(line).into_iter().for_each(|count| *count += 1));
+    let mut unpaired = |side: Side, sign: i64, lines: &mut dyn Iterator<Item = &str>| -> Vec<DiffLine> {
         let is_unpaired = |line: &&str| {
-            surplus.get_mut(*line).filter(|count| count.signum() == *sign).map(|count| *count -= sign).is_some()
+            let take = |count: &mut i64| (count.signum() == sign).then(|| *count -= sign).is_some();
+            surplus.get_mut(*line).is_none_or(take)
         };
-        let unpaired = lines.iter().copied().filter(is_unpaired).take(100);
-        diff.extend(unpaired.map(|line| DiffLine { side: *side, text: line.to_owned() }));
-    }
+        lines.filter(is_unpaired).take(100).map(|line| DiffLine { side, text: line.to_owned() }).collect()
+    };
+    let diff = [unpaired(Side::Expected, -1, &mut wanted.from(0)), unpaired(Side::Actual, 1, &mut printed())].concat();
     let diff = super::lookalikes::told_apart(diff);
     (!diff.is_empty())
         .then(|| Fault { diff, ..Fault::failed(format!("{stream} has other lines than expected, in any order")) })

@@ -3,6 +3,7 @@
 use super::Variables;
 use super::align::{Edit, align, diff};
 use super::ending;
+use super::lines::Lines;
 use super::lookalikes;
 use super::matcher::Matcher;
 use super::mend::{TRANSCRIPT, mend};
@@ -33,7 +34,7 @@ impl<'a> Whole<'a> {
         }
     }
 
-    fn lines(&self) -> Vec<&'a str> {
+    fn lines(&self) -> Lines<'a> {
         if self.shows_ending() { ending::lines(self.expected, self.output) } else { self.output.lines() }
     }
 }
@@ -117,9 +118,10 @@ fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Ve
                     .map(|(name, text)| format!("`[..{name}]` matched `{text}` before"))
                     .or_else(|| unfilled(whole, variables))
                     .or_else(|| lookalikes::hint(whole.expected, whole.output));
+                let is_too_long = edits.iter().any(|edit| matches!(edit, Edit::AddMore(_)));
                 Comparison::Differs(
                     Box::new(fault),
-                    wants_mends.then(|| mend(&edits, pattern, &output, whole.label, variables)),
+                    (wants_mends && !is_too_long).then(|| mend(&edits, pattern, &output, whole.label, variables)),
                 )
             }
         });
@@ -130,8 +132,8 @@ fn compare(wholes: &[Whole<'_>], variables: &Variables, wants_mends: bool) -> Ve
 /// Compares with text in which nothing is a pattern.
 pub fn compare_literally(whole: &Whole<'_>, message: String) -> Option<Fault> {
     let expected = Output::new(whole.expected.as_bytes(), whole.output.is_exact);
-    (expected.text != whole.output.text).then(|| {
-        let (pattern, output) = (literal(&expected.lines()), whole.output.lines());
+    (expected.text() != whole.output.text()).then(|| {
+        let (pattern, output) = (literal(&Vec::from_iter(expected.lines().from(0))), whole.output.lines());
         Fault {
             diff: diff(&align(&pattern, &output, &Bindings::new()), &pattern, &output),
             hint: lookalikes::hint(whole.expected, whole.output),
@@ -144,6 +146,6 @@ pub fn compare_literally(whole: &Whole<'_>, message: String) -> Option<Fault> {
 fn unfilled(whole: &Whole<'_>, variables: &Variables) -> Option<String> {
     let mut names = whole.expected.match_indices("${").filter_map(|(at, _)| variable_at(&whole.expected[at..]));
     let name =
-        names.find(|name| !variables.contains_key(*name) && !whole.output.text.contains(&format!("${{{name}}}")))?;
+        names.find(|name| !variables.contains_key(*name) && !whole.output.text().contains(&format!("${{{name}}}")))?;
     Some(format!("`${{{name}}}` is plain text here: only `env`, `cases`, ports and SPECRUN_* are filled in"))
 }

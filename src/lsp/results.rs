@@ -67,7 +67,8 @@ impl Results {
     /// The tests of a file, and those that cover its ids.
     pub fn of(&self, snapshot: &Snapshot, files: &[&Path]) -> Vec<Last> {
         let arguments = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
-        let report = ops::status(&snapshot.workspace, &Request { arguments, ..Request::default() }).unwrap_or_default();
+        let report =
+            ops::quick_status(&snapshot.workspace, &Request { arguments, ..Request::default() }).unwrap_or_default();
         let remembered = self.lock();
         let last = |(test, recorded): (&Test, &Outcome)| {
             let recorded_at = recorded.provenance.as_ref().map(|origin| &origin.time);

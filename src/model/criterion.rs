@@ -81,6 +81,8 @@ pub struct CriterionOptions {
     pub cwd: Option<String>,
     pub sandbox: Option<bool>,
     pub env: Vec<(String, String)>,
+    /// The variables that `env` takes away.
+    pub unset: Vec<String>,
     pub terminal: Option<TerminalSize>,
     pub is_exact: bool,
     /// The only stream that a transcript compares: 0 for stdout, 1 for stderr.
@@ -121,6 +123,7 @@ impl CriterionOptions {
             cwd: keys.string("cwd"),
             sandbox: keys.flag("sandbox"),
             env: super::text::in_filling_order(keys.pairs("env")),
+            unset: keys.nulls("env"),
             terminal: keys.text("tty").and_then(TerminalSize::parse),
             is_exact: keys.is_set("exact"),
             stream: ["stdout", "stderr"].into_iter().position(|name| keys.text("stream") == Some(name)),

@@ -44,6 +44,11 @@ impl Globs {
         !self.0.is_empty() && folders.chain([path]).any(|part| self.matches_itself(part))
     }
 
+    /// Whether a pattern takes in this folder, or starts from inside it.
+    pub fn may_match_below(&self, folder: &str) -> bool {
+        self.matches(&format!("{folder}/*")) || self.0.iter().any(|it| it.as_str().starts_with(&format!("{folder}/")))
+    }
+
     pub fn matches_itself(&self, path: &str) -> bool {
         self.0.iter().any(|pattern| pattern.as_str() == path || pattern.matches_with(path, OPTIONS))
     }

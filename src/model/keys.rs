@@ -134,7 +134,7 @@ pub const CRITERION: &[Key] = &[
     key("copy", Shape::Text, "A folder of the project whose content is copied into the criterion's temporary folder before it runs."),
     key("cwd", Shape::Text, "The folder in which the criterion runs, relative to the project root or to its sandbox."),
     key("sandbox", Shape::Flag, "Runs the criterion in its own temporary folder instead of the project root."),
-    key("env", Shape::Variables, "Environment variables to set, as a mapping from names to values."),
+    key("env", Shape::Variables, "Environment variables to set, as a mapping from names to values. The value `null` unsets one."),
     key("exact", Shape::Flag, "Compares output exactly, including colour codes, line endings and trailing white space."),
     of(TRANSCRIPT, "stream", Shape::Choice(&[&["both"], &["stdout"], &["stderr"]]), "The output that a transcript compares. The default is both streams together."),
     of(TRANSCRIPT, "keep-options", Shape::Flag, "Leaves `set -e` and `pipefail` in a transcript as the link before it left them. In a new shell both are off."),
@@ -262,7 +262,7 @@ pub const SUITE: &[Key] = &[
     key("run", Shape::Verbatim, "The command that starts the runner, such as `uv run pytest`. Without `runner`, any command that writes JUnit XML."),
     key("report", Shape::Verbatim, "A glob of the JUnit files that `run` writes, relative to `cwd`. The default is the file `$SPECRUN_JUNIT`."),
     key("cwd", Shape::Text, "The folder in which the suite runs, relative to the project root."),
-    key("env", Shape::Variables, "Environment variables to set for the suite."),
+    key("env", Shape::Variables, "Environment variables to set for the suite, or with `null` to unset."),
     key("timeout", Shape::Duration, "The time limit of the whole suite. The default is 30m."),
     key("lock", Shape::Words, "The names of locks to hold. No criterion or suite that shares one runs at the same time."),
     key("files", Shape::Texts, "Globs of the tests' sources and configuration. Each runner has a default."),
@@ -357,6 +357,12 @@ impl Keys {
     pub fn pairs(&self, key: &str) -> Vec<(String, String)> {
         let entries = self.get(key).and_then(Value::as_object).into_iter().flatten();
         entries.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.to_owned()))).collect()
+    }
+
+    /// The names that a mapping gives the value `null`.
+    pub fn nulls(&self, key: &str) -> Vec<String> {
+        let entries = self.get(key).and_then(Value::as_object).into_iter().flatten();
+        entries.filter(|(_, value)| value.is_null()).map(|(name, _)| name.clone()).collect()
     }
 
     pub fn counts(&self, key: &str) -> Option<Vec<(String, usize)>> {

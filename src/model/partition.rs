@@ -37,7 +37,7 @@ impl Partition {
         };
         let specs = tests.chunk_by(|a, b| a.spec.path == b.spec.path).map(|own| {
             let settings = serde_json::to_string(&own[0].spec.settings.written).unwrap_or_default();
-            super::text::content_digest(own[0].spec.text.as_bytes()) + &settings
+            super::content_digest(own[0].spec.text.as_bytes()) + &settings
         });
         // Machines that disagree on what is to run, by `--pending` or by `os`, would leave a criterion to each other.
         let plans = tests.iter().map(|test| {

@@ -32,6 +32,8 @@ pub struct Spec {
     /// The prefixes of which `covers` names an id.
     pub cited_prefixes: BTreeSet<String>,
     pub diagnostics: Vec<Diagnostic>,
+    /// For the id of each criterion, how many before it read alike. The first fingerprint counts them.
+    pub twins: std::sync::OnceLock<std::collections::HashMap<String, usize>>,
 }
 
 /// The keys of other tools' front matter that specrun reads too.

@@ -29,6 +29,8 @@ pub struct Suite {
     pub cwd: Option<String>,
     pub report: Option<String>,
     pub env: Vec<(String, String)>,
+    /// The variables that `env` takes away.
+    pub unset: Vec<String>,
     pub timeout: Option<Duration>,
     pub locks: Vec<String>,
     /// Globs of its tests' sources and configuration, as stated.

@@ -174,14 +174,6 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidy
 }
 
-/// A digest of a file's content that a checkout with CRLF does not change.
-pub fn content_digest(bytes: &[u8]) -> String {
-    let is_crlf_text = memchr::memchr(b'\r', bytes).is_some() && memchr::memchr(0, bytes).is_none();
-    let without_returns =
-        || (0..bytes.len()).filter(|at| !bytes[*at..].starts_with(b"\r\n")).map(|at| bytes[at]).collect::<Vec<u8>>();
-    (if is_crlf_text { digest(without_returns()) } else { digest(bytes) })[..32].to_owned()
-}
-
 /// The media type of an image, by its content.
 pub fn image_type(bytes: &[u8]) -> Option<&'static str> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(512)]);

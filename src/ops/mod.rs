@@ -19,7 +19,7 @@ pub use baseline::approve::{DiffRequest, diff, propose};
 pub use gate::assess::{GateRequest, gate};
 pub use gate::done::{DoneRequest, done, notify};
 pub use ledger::attest::{Claim, check as check_claim, waiting};
-pub use ledger::status::{log, log_line, status};
+pub use ledger::status::{log, log_line, quick_status, status};
 pub use ledger::suggest;
 pub use prove::{ProveRequest, prove};
 pub use run::merge::merge;

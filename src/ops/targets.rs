@@ -3,7 +3,7 @@
 use crate::model::text::tidy;
 use crate::model::{Code, Diagnostic, Error, Globs, Result, Spec};
 use crate::plan::History;
-use crate::project::{AtCommit, Chosen, Project, Selection, Workspace};
+use crate::project::{AtCommit, Chosen, Project, Selection, Workspace, tree::Tree};
 use crate::store::{Act, Reach};
 use crate::sys::files::relative;
 use crate::tools::git::Git;
@@ -80,10 +80,8 @@ pub fn groups(workspace: &Workspace, arguments: &[String], base: Option<&str>) -
     former.into_iter().for_each(|project| _ = place_of(project));
     // A member of a workspace may have lost all its specs, and with them its place in the selection.
     if let Some((git, reference)) = Git::at(&workspace.current).zip(base) {
-        let then = Workspace::new(
-            workspace.current.clone(),
-            Arc::new(AtCommit::open(&git, &git.merge_base(reference)?, true)?),
-        );
+        let tree: Arc<dyn Tree> = Arc::new(AtCommit::open(&git, &git.merge_base(reference)?, true)?);
+        let then = Workspace::new(workspace.current.clone(), Arc::clone(&tree));
         for chosen in arguments
             .iter()
             .filter_map(|argument| then.select(std::slice::from_ref(argument)).ok())
@@ -91,6 +89,7 @@ pub fn groups(workspace: &Workspace, arguments: &[String], base: Option<&str>) -
         {
             place_of(Arc::new(Project::open(&chosen.project.root, workspace.project()?.tree.clone())?));
         }
+        tree.confirm_all_read()?;
     }
     let mut places = Vec::new();
     for (argument, _) in &unanswered {

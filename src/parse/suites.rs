@@ -49,6 +49,7 @@ fn read(name: &str, node: &Node, problems: &mut Vec<Diagnostic>) -> Suite {
         cwd: cwd.filter(|folder| !folder.is_empty()),
         report: keys.string("report"),
         env: in_filling_order(keys.pairs("env")),
+        unset: keys.nulls("env"),
         timeout: keys.duration("timeout"),
         locks: keys.strings("lock"),
         files: keys.strings("files"),

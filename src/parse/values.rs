@@ -247,23 +247,31 @@ pub fn choice(name: &str, node: &Node, word: &str, choices: Choices) -> Read<&'s
 }
 
 fn variables(name: &str, node: &Node) -> Read<Map<String, Value>> {
-    let pairs: Vec<(&str, &str)> = match &node.data {
+    let pairs: Vec<(&str, Option<&str>)> = match &node.data {
         Data::Map(_) => {
             let pair = |(variable, value): (_, &'_ Node)| -> Read<()> {
                 if value.is_blank() {
-                    return Err(invalid(value, format!("`{variable}` has no value"), "write '' for an empty one"));
+                    return Err(invalid(
+                        value,
+                        format!("`{variable}` has no value"),
+                        "write '' for an empty one, or null to unset it",
+                    ));
                 }
                 verbatim(variable, value).map(drop)
             };
             node.entries().try_for_each(pair)?;
-            node.entries().map(|(variable, value)| (variable, value.text().unwrap_or_default())).collect()
+            let is_set = |value: &&Node| !matches!(value.data, Data::Scalar(_, Value::Null));
+            node.entries()
+                .map(|(variable, value)| (variable, Some(value).filter(is_set).and_then(Node::text)))
+                .collect()
         }
         _ => {
             let wrong = || invalid(node, format!("`{name}` takes variables"), "write `env: {NAME: value}`");
-            words(name, node)?.into_iter().map(|word| word.split_once('=').ok_or_else(wrong)).collect::<Read<_>>()?
+            let pairs = words(name, node)?.into_iter().map(|word| word.split_once('=').ok_or_else(wrong));
+            pairs.map(|pair| pair.map(|(variable, value)| (variable, Some(value)))).collect::<Read<_>>()?
         }
     };
-    match pairs.iter().find(|(variable, value)| !is_variable(variable) || value.contains('\0')) {
+    match pairs.iter().find(|(variable, value)| !is_variable(variable) || value.is_some_and(|it| it.contains('\0'))) {
         Some((variable, _)) => Err(invalid(
             node,
             format!("`{variable}` cannot be a variable"),

@@ -39,7 +39,7 @@ pub fn shares_suites(test: &Test, selects_tests: bool) -> bool {
         return !["env", "cwd"].iter().any(|key| test.criterion.key_lines.contains_key(key));
     }
     let is_run_anyway = selects_tests || test.spec.criteria.iter().any(|it| matches!(it.check, Check::Tests(_)));
-    if !is_run_anyway || !options.env.is_empty() || options.cwd.is_some() {
+    if !is_run_anyway || !options.env.is_empty() || !options.unset.is_empty() || options.cwd.is_some() {
         return false;
     }
     let suites = suites_of(settings, &test.root);

@@ -1,14 +1,16 @@
 //! What a result is about, as digests of content. No time stamp has a say.
 
-use crate::model::text::{content_digest, is_evidence};
+use crate::model::text::is_evidence;
 use crate::model::{Error, Globs, Result, Test};
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
 use crate::project::Project;
+use crate::project::tree::{Disk, Tree};
 use crate::store::{self, Artifact, Binding, Origin};
-use crate::sys::files::owner_may_execute;
+use crate::sys::files::{is_leftover, owner_may_execute};
 use crate::tools::git::Git;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -26,14 +28,16 @@ pub struct Freshness {
 }
 
 /// The digest of a file or a link; none if it is gone.
-pub fn file_digest(file: &Path) -> Option<String> {
-    let about = file.symlink_metadata().ok()?;
+pub fn file_digest(file: &Path) -> Result<Option<String>> {
+    let unreadable = |cause| Error::io("read", file, cause);
+    let about = match file.symlink_metadata() {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        about => about.map_err(unreadable)?,
+    };
     let link = std::fs::read_link(file).map(|target| format!("{} ", target.display())).unwrap_or_default();
     let mode = if !about.is_symlink() && owner_may_execute(&about) { "x" } else { "" };
-    let content = file
-        .is_file()
-        .then(|| std::fs::read(file).map_or_else(|cause| cause.to_string(), |bytes| content_digest(&bytes)));
-    Some(format!("{link}{mode}{}", content.unwrap_or_default()))
+    let content = file.is_file().then(|| Disk.digest(file)).transpose().map_err(unreadable)?;
+    Ok(Some(format!("{link}{mode}{}", content.unwrap_or_default())))
 }
 
 /// A plain path in a test's `inputs` that is not there, which is most often a slip of the pen.
@@ -55,7 +59,9 @@ impl Freshness {
                 && !folder.ends_with("__pycache__")
                 && !folder.join("CACHEDIR.TAG").exists()
         };
-        self.project.tree.files(folder, Arc::new(is_source)).map_err(|cause| Error::io("search", folder, cause))
+        let files = self.project.tree.files(folder, Arc::new(is_source));
+        let files = files.map_err(|cause| Error::io("search", folder, cause))?;
+        Ok(files.into_iter().filter(|file| !is_leftover(file)).collect())
     }
 
     /// All that git does not ignore.
@@ -96,28 +102,25 @@ impl Freshness {
             let is_placeholder =
                 |file: &Path| [".gitkeep", ".keep", ".gitignore"].iter().any(|name| file.ends_with(name));
             let is_ignored = !candidates.iter().any(|file| file.starts_with(&base) && !is_placeholder(file));
-            candidates.extend(
-                ignore::WalkBuilder::new(&base)
-                    .standard_filters(false)
-                    .build()
-                    .take_while(|_| is_ignored)
-                    .flatten()
-                    .map(ignore::DirEntry::into_path)
-                    .filter(|path| !path.is_dir()),
-            );
+            let walk = ignore::WalkBuilder::new(&base).standard_filters(false).build();
+            for entry in walk.take_while(|_| is_ignored && base.exists()) {
+                let path = entry.map_err(|cause| Error::io("search", &base, cause))?.into_path();
+                candidates.extend((!path.is_dir() && !is_leftover(&path)).then_some(path));
+            }
         }
         let is_counted = |path: &str, file: &Path, takes_all: bool| {
             let is_spec = || project.is_spec(file);
             (takes_all || globs.matches(path)) && !path.split('/').any(|part| part == store::FOLDER) && !is_spec()
         };
-        let digests = |takes_all: bool| -> Files {
+        let digests = |takes_all: bool| -> Result<Files> {
             let named = candidates.iter().map(|file| (project.path_of(file), file));
             let counted = named.filter(|(path, file)| is_counted(path, file, takes_all));
-            counted.filter_map(|(path, file)| Some((path, file_digest(file)?))).collect()
+            let entry = |(path, file): (String, &PathBuf)| Ok(file_digest(file)?.map(|digest| (path, digest)));
+            counted.map(entry).filter_map(Result::transpose).collect()
         };
         // A `scope` that matches nothing, as by a slip of the pen, would keep every result fresh for ever.
         let files =
-            Some(digests(false)).filter(|files| is_stated || !files.is_empty()).unwrap_or_else(|| digests(true));
+            Some(digests(false)?).filter(|files| is_stated || !files.is_empty()).map_or_else(|| digests(true), Ok)?;
         let digest = digest_of(&files);
         Ok(Rc::clone(self.by_globs.borrow_mut().entry(key).or_insert(Rc::new((files, digest)))))
     }
@@ -152,11 +155,12 @@ impl Freshness {
     }
 
     pub fn is_intact(&self, artifact: &Artifact) -> bool {
-        let digest = |file: &Path| std::fs::read(file).ok().map(|bytes| content_digest(&bytes));
+        let digest = |file: &Path| Disk.digest(file).ok();
         let has_copy = digest(&store::evidence_file(&self.project.root, &artifact.copy))
             .is_some_and(|digest| artifact.copy.starts_with(&digest));
         match (artifact.origin, digest(&self.project.location_of(&artifact.name))) {
-            (Origin::Outside, _) | (Origin::Ignored, None) => has_copy,
+            (Origin::Outside, _) => has_copy,
+            (Origin::Ignored, None) => has_copy && !self.project.location_of(&artifact.name).exists(),
             (_, now) => now.as_ref() == Some(&artifact.digest),
         }
     }

@@ -208,12 +208,7 @@ impl History {
     pub fn last_results(&self, tests: &[&Test]) -> Vec<Option<Outcome>> {
         let mut latest: HashMap<&str, (&Entry, &TestResult)> = HashMap::new();
         for entry in &self.ledger.entries {
-            let results = match &entry.record.act {
-                Act::Results(kept) => &kept.results,
-                Act::Attempt(attempt) | Act::Done(Done { attempt, .. }) => &attempt.results,
-                _ => continue,
-            };
-            latest.extend(results.iter().flat_map(|result| {
+            latest.extend(entry.record.act.results().iter().flat_map(|result| {
                 [&result.test, &result.binding.criterion].map(|key| (key.as_str(), (entry, result)))
             }));
         }

@@ -1,7 +1,8 @@
 //! The screenshots that a journey offers to the visual judges that continue it.
 
 use super::freshness::Freshness;
-use crate::model::text::{content_digest, digest, image_type, quote};
+use crate::model::content_digest;
+use crate::model::text::{digest, image_type, quote};
 use crate::model::{Artifact, Check, Criterion, Error, Outcome, Report, Status, Test};
 use crate::project::Project;
 use crate::store::{self, Binding};

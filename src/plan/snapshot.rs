@@ -1,8 +1,8 @@
 //! The form of a spec together with the files that are part of what it asks.
 
 use super::history::signers_of;
-use crate::model::text::{content_digest, substitute, tidy};
-use crate::model::{Criterion, Spec};
+use crate::model::text::{substitute, tidy};
+use crate::model::{Criterion, Error, Result, Spec};
 use crate::policy::spec_form::{SpecForm, flatten};
 use crate::project::Project;
 use std::cell::{OnceCell, RefCell};
@@ -17,13 +17,22 @@ pub struct Snapshots {
     discovered: Option<BTreeSet<String>>,
     files: OnceCell<Vec<String>>,
     digests: RefCell<HashMap<String, String>>,
+    /// A file that is there and could not be read, with the cause.
+    unread: OnceCell<(PathBuf, String)>,
 }
 
 impl Snapshots {
     pub fn new(project: &Arc<Project>, discovers: bool) -> Self {
         let discovered =
             discovers.then(|| project.all_specs().unwrap_or_default().iter().map(|spec| spec.path.clone()).collect());
-        Self { project: Arc::clone(project), discovered, files: OnceCell::new(), digests: RefCell::default() }
+        let (files, unread) = (OnceCell::new(), OnceCell::new());
+        Self { project: Arc::clone(project), discovered, files, digests: RefCell::default(), unread }
+    }
+
+    /// Fails if a form that was taken lacks the content of a file, which would then pass for unchanged.
+    pub fn confirm_all_read(&self) -> Result<()> {
+        self.project.tree.confirm_all_read()?;
+        self.unread.get().map_or(Ok(()), |(file, cause)| Err(Error::io("read", file, cause)))
     }
 
     /// Says which files there are, where the tree's own listing would not be git's.
@@ -82,11 +91,11 @@ impl Snapshots {
             paths.extend(self.files.get_or_init(list).iter().filter(is_watched).cloned());
         }
         let read = |path: &String| {
-            project
-                .tree
-                .read(&project.location_of(path), u64::MAX - 1)
-                .map(|bytes| content_digest(&bytes))
-                .unwrap_or_default()
+            let file = project.location_of(path);
+            project.tree.digest(&file).unwrap_or_else(|cause| {
+                let _ = project.tree.is_file(&file).then(|| self.unread.set((file, cause.to_string())));
+                String::new()
+            })
         };
         let digest =
             |path: &String| self.digests.borrow_mut().entry(path.clone()).or_insert_with(|| read(path)).clone();

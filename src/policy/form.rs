@@ -8,7 +8,8 @@ use crate::model::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,6 +76,11 @@ impl CriterionForm {
     }
 
     pub fn of(criterion: &Criterion) -> Self {
+        let cases = criterion.cases.iter().map(|case| case.variables.iter().cloned().collect()).collect();
+        Self { cases, ..Self::without_cases(criterion) }
+    }
+
+    fn without_cases(criterion: &Criterion) -> Self {
         let is_exact = criterion.options.is_exact;
         let tidy = |text: &str| if is_exact { text.to_owned() } else { crate::expect::normalize(text) };
         let mut form = Self {
@@ -83,7 +89,6 @@ impl CriterionForm {
             check: criterion.check.name().to_owned(),
             covers: criterion.shift.recorded(&criterion.covers).map(name_of).collect(),
             supports: criterion.supports.iter().map(|each| support(each)).collect(),
-            cases: criterion.cases.iter().map(|case| case.variables.iter().cloned().collect()).collect(),
             earlier: criterion.link.as_ref().map(|link| link.history.clone()).unwrap_or_default(),
             defers_ending: criterion.link.as_ref().is_some_and(|link| link.defers_ending),
             line: criterion.line(),
@@ -139,19 +144,28 @@ fn is_default(key: &str, value: &Value, criterion: &Criterion) -> bool {
     }
 }
 
+fn essence(criterion: &Criterion) -> CriterionForm {
+    let mut form = CriterionForm { id: String::new(), line: 0, ..CriterionForm::without_cases(criterion) };
+    form.keys.retain(|key, _| !matches!(key.as_str(), "pending" | "tags"));
+    form
+}
+
+/// For the id of each criterion, how many before it read alike.
+fn count_twins(spec: &Spec) -> HashMap<String, usize> {
+    let mut seen: HashMap<String, usize> = HashMap::new();
+    let count = |criterion: &Arc<Criterion>| {
+        // A check holds numbers that cannot be hashed, so its printed form stands for it.
+        let likeness = digest(format!("{:?} {}", criterion.check, canonical_json(&essence(criterion))));
+        (criterion.id.clone(), *seen.entry(likeness).and_modify(|before| *before += 1).or_insert(0))
+    };
+    spec.criteria.iter().chain(&spec.named).map(count).collect()
+}
+
 /// What a record about this test binds to. It outlasts a renumbered `#2`, and the removal of `pending` by `done`.
 pub fn fingerprint(test: &Test) -> String {
-    let essence = |criterion: &Criterion| {
-        let mut form = CriterionForm { id: String::new(), line: 0, cases: Vec::new(), ..CriterionForm::of(criterion) };
-        form.keys.retain(|key, _| !matches!(key.as_str(), "pending" | "tags"));
-        form
-    };
     let own = essence(&test.criterion);
     // Of two criteria that read alike, each needs its own attestation.
-    let before = test.spec.criteria.iter().chain(&test.spec.named).take_while(|other| other.id != test.criterion.id);
-    let twins = before
-        .filter(|other| other.text == own.text && other.check == test.criterion.check && essence(other) == own)
-        .count();
+    let twins = test.spec.twins.get_or_init(|| count_twins(&test.spec)).get(&test.criterion.id).unwrap_or(&0);
     let rows = &test.criterion.cases[..test.case.unwrap_or(0)];
     let row = test
         .case()
@@ -181,7 +195,7 @@ pub fn requirements_digest(test: &Test) -> String {
 
 /// All the criteria of a spec, as `done` leaves them.
 pub fn criteria_digest(spec: &Spec) -> String {
-    let without_pending = |criterion: &std::sync::Arc<Criterion>| {
+    let without_pending = |criterion: &Arc<Criterion>| {
         let mut form = CriterionForm::of(criterion);
         form.keys.remove("pending");
         form

@@ -89,3 +89,8 @@ pub fn describe(name: &str, old: Option<&Value>, new: Option<&Value>) -> String 
         }
     )
 }
+
+/// markdownlint takes such a mark off the end of a heading.
+pub fn unstopped(text: &str) -> &str {
+    text.trim_end_matches(['.', ',', ';', ':', '!', '。', '，', '；', '：', '！'])
+}

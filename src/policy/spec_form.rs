@@ -153,10 +153,11 @@ pub fn flatten(settings: &Settings) -> BTreeMap<String, Value> {
 }
 
 fn suite_form(suite: &Suite) -> Value {
-    let Suite { runner, run, cwd, report, env, timeout, locks, files, name: _ } = suite;
+    let Suite { runner, run, cwd, report, env, unset, timeout, locks, files, name: _ } = suite;
+    let env = env.iter().map(|(name, value)| (name, Some(value))).chain(unset.iter().map(|name| (name, None)));
     let mut form = json!({
         "runner": runner, "run": run, "cwd": cwd, "report": report,
-        "env": env.iter().cloned().collect::<BTreeMap<_, _>>(),
+        "env": env.collect::<BTreeMap<_, _>>(),
         "timeout": timeout.map(|limit| limit.as_millis() as u64),
         "lock": BTreeSet::from_iter(locks), "files": BTreeSet::from_iter(files),
     });

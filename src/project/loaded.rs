@@ -16,6 +16,8 @@ pub struct Project {
     loaded: Mutex<HashMap<PathBuf, Arc<Spec>>>,
     catalogs: Mutex<HashMap<PathBuf, Arc<Catalog>>>,
     all_specs: OnceLock<Vec<Arc<Spec>>>,
+    /// The warnings of discovery, by the folder that it searched.
+    unsearched: Mutex<HashMap<PathBuf, Vec<Diagnostic>>>,
 }
 
 impl Project {
@@ -56,6 +58,7 @@ impl Project {
             loaded: Mutex::default(),
             catalogs: Mutex::default(),
             all_specs: OnceLock::new(),
+            unsearched: Mutex::default(),
         }
     }
 
@@ -95,6 +98,11 @@ impl Project {
             .get_or_init(|| files.iter().map(|file| self.spec(file)).filter(|spec| spec.declares_itself).collect()))
     }
 
+    /// What discovery had to pass over when it searched this folder.
+    pub fn unsearched(&self, folder: &Path) -> Vec<Diagnostic> {
+        self.unsearched.lock().unwrap_or_else(PoisonError::into_inner).get(folder).cloned().unwrap_or_default()
+    }
+
     pub fn is_spec(&self, file: &Path) -> bool {
         is_markdown(file) && self.spec(file).declares_itself
     }
@@ -129,7 +137,9 @@ impl Sources for Project {
     }
 
     fn markdown_files(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        discover::markdown_files(&self.tree, &self.root, &self.settings, folder)
+        let found = discover::markdown_files(&self.tree, &self.root, &self.settings, folder)?;
+        self.unsearched.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned(), found.unsearched);
+        Ok(found.files)
     }
 
     fn catalog(&self, location: &Path) -> std::result::Result<Arc<Catalog>, String> {

@@ -121,6 +121,11 @@ impl Workspace {
                 .map_or((argument.as_str(), None), |(path, id)| (path, Some(id)));
             let (files, is_named) = self.files_for(path, id.is_some())?;
             let mut is_found = false;
+            if !is_named {
+                let folder =
+                    self.locate(if self.tree.is_folder(&self.locate(path)) { path } else { Globs::split(path).0 });
+                doubts.extend(self.project_of(&folder)?.unsearched(&folder));
+            }
             let loaded = self.load_all(&files)?;
             for (project, spec) in loaded.iter().cloned() {
                 if !is_named && !spec.declares_itself {

@@ -1,7 +1,8 @@
 //! Where a project's files come from, and how their bytes become text.
 
 use crate::model::encoding::{Decoded, decode, encode_like};
-use crate::model::{Code, Diagnostic, MAX_SPEC_BYTES};
+use crate::model::{Code, ContentHasher, Diagnostic, MAX_SPEC_BYTES, content_digest};
+use crate::sys::files::{is_closed, is_leftover};
 use encoding_rs::{Encoding, UTF_8};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,15 +10,25 @@ use std::path::{Path, PathBuf};
 pub fn is_markdown(file: &Path) -> bool {
     let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
     ["md", "markdown", "mdown", "mkd", "mdx"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+        && !is_leftover(file)
 }
 
 /// A folder tree. Paths are absolute.
 pub trait Tree: Send + Sync {
     /// At most `limit` bytes of a file.
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>>;
+    /// The `content_digest` of a file.
+    fn digest(&self, file: &Path) -> io::Result<String> {
+        self.read(file, u64::MAX - 1).map(|bytes| content_digest(&bytes))
+    }
+    /// Fails if a read has failed through no fault of the file, so that whatever was concluded from it is void.
+    fn confirm_all_read(&self) -> crate::model::Result<()> {
+        Ok(())
+    }
     fn is_file(&self, path: &Path) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
-    /// The files below a folder that git does not ignore, without those in folders that `enter` refuses.
+    /// The files below a folder that git does not ignore, without those in folders that `enter` refuses
+    /// or that this user may not open.
     fn files(&self, folder: &Path, enter: Enter) -> io::Result<Vec<PathBuf>>;
 }
 
@@ -25,18 +36,27 @@ pub type Enter = std::sync::Arc<dyn Fn(&Path) -> bool + Send + Sync>;
 
 pub struct Disk;
 
+/// A regular file, with its size. To open a pipe would wait for ever.
+fn open(file: &Path) -> io::Result<(std::fs::File, u64)> {
+    match file.metadata()? {
+        about if about.is_file() => Ok((std::fs::File::open(file)?, about.len())),
+        _ => Err(io::Error::other("it is no regular file")),
+    }
+}
+
 impl Tree for Disk {
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let about = file.metadata()?;
-        if !about.is_file() {
-            // To open a pipe would wait for ever.
-            return Err(io::Error::other("it is no regular file"));
-        }
-        let mut bytes = Vec::new();
+        let ((opened, size), mut bytes) = (open(file)?, Vec::new());
         // A file that is too large for memory is an error, and no abort.
-        bytes.try_reserve_exact(about.len().min(limit) as usize + 1).map_err(io::Error::other)?;
-        std::fs::File::open(file)?.take(limit).read_to_end(&mut bytes)?;
+        bytes.try_reserve_exact(size.min(limit) as usize + 1).map_err(io::Error::other)?;
+        opened.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    fn digest(&self, file: &Path) -> io::Result<String> {
+        let mut hasher = ContentHasher::default();
+        io::copy(&mut io::BufReader::with_capacity(64 << 10, open(file)?.0), &mut hasher)?;
+        Ok(hasher.finish())
     }
 
     fn is_file(&self, path: &Path) -> bool {
@@ -71,10 +91,11 @@ impl Tree for Disk {
                 {
                     files.push(entry.into_path());
                 }
-                // A folder that cannot be read may hold a spec. One that has just gone holds none.
-                Err(error) if error.io_error().is_some_and(|cause| cause.kind() != io::ErrorKind::NotFound) => {
-                    return Err(io::Error::other(error));
-                }
+                Err(error) => match error.io_error().map(io::Error::kind) {
+                    None | Some(io::ErrorKind::NotFound) => {}
+                    Some(io::ErrorKind::PermissionDenied) if !is_closed(folder) => {}
+                    Some(_) => return Err(io::Error::other(error)),
+                },
                 _ => {}
             }
         }

@@ -28,7 +28,9 @@ fn case(test: &Test, outcome: &Outcome, view: &View) -> TestCase {
     } else if let Some(why) = remarks::staleness(outcome) {
         status.set_message(format!("stale: {why}"));
     } else if outcome.is_flaky() {
-        status.add_reruns((0..outcome.retries).map(|_| TestRerun::new(NonSuccessKind::Failure)));
+        let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+        rerun.set_type("failed");
+        status.add_reruns(std::iter::repeat_n(rerun, outcome.retries as usize));
     } else {
         status.set_message(xml(format!("{}: {}", outcome.status.name(), outcome.message).trim_end_matches([':', ' '])));
     }
@@ -78,6 +80,22 @@ fn cases(report: &Report, view: &View) -> Vec<TestCase> {
 }
 
 pub fn render(report: &Report, view: &View) -> String {
+    document(report, view).to_string().unwrap_or_default()
+}
+
+/// Without what the schema of Jenkins's xUnit plug-in forbids: a case's place and properties, and the total of skips.
+pub fn render_for_xunit(report: &Report, view: &View) -> String {
+    let mut document = document(report, view);
+    for case in document.test_suites.iter_mut().flat_map(|suite| &mut suite.test_cases) {
+        case.extra.clear();
+        case.properties.clear();
+    }
+    // The first is the root's, and the writer has no way to leave it out.
+    let total = format!(" skipped=\"{}\"", document.skipped);
+    document.to_string().unwrap_or_default().replacen(&total, "", 1)
+}
+
+fn document(report: &Report, view: &View) -> quick_junit::Report {
     let mut document = quick_junit::Report::new("specrun");
     let results: Vec<_> = report.results().collect();
     let (mut cases, mut summary) = (cases(report, view).into_iter(), summary_properties(report));
@@ -110,5 +128,6 @@ pub fn render(report: &Report, view: &View) -> String {
     suite.add_properties(summary);
     suite.add_properties(report.waivers.iter().filter(|_| results.is_empty()).map(waiver_property));
     document.add_test_suites((!suite.test_cases.is_empty() || !suite.properties.is_empty()).then_some(suite));
-    document.set_time(report.duration).to_string().unwrap_or_default()
+    document.set_time(report.duration);
+    document
 }

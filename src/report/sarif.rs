@@ -19,12 +19,16 @@ fn uri(path: &str) -> String {
 
 pub fn render(report: &Report, view: &View) -> String {
     let remarks = remarks::all(report, view);
+    // GitHub rejects a result with no location, so what is about the whole run stands at the top of its first file.
+    let mut files =
+        report.specs.iter().map(|spec| &spec.location).chain(report.tests.iter().map(|it| &it.spec.location));
+    let whole = (files.next().cloned().unwrap_or_else(|| view.current.join(crate::model::SETTINGS_FILE)), 1);
     let rules: BTreeSet<&str> = remarks.iter().map(|remark| remark.rule).collect();
     let result = |remark: &Remark| {
         let place = |(file, line): &(std::path::PathBuf, usize)| json!({"physicalLocation": {"artifactLocation": {"uri": uri(&remarks::path_in_repository(file, view))}, "region": {"startLine": line}}});
         // Braces are placeholders in a message, and brackets a link.
         let text = remark.message.replace('{', "{{").replace('}', "}}").replace("](", "\\](");
-        json!({"ruleId": remark.rule, "level": remark.severity.name(), "message": {"text": text}, "locations": remark.place.iter().map(place).collect::<Value>()})
+        json!({"ruleId": remark.rule, "level": remark.severity.name(), "message": {"text": text}, "locations": [place(remark.place.as_ref().unwrap_or(&whole))]})
     };
     let rules: Value =
         rules.iter().map(|rule| json!({"id": rule, "shortDescription": {"text": rule.replace('-', " ")}})).collect();

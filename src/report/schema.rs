@@ -80,7 +80,7 @@ fn value_of(key: &Key) -> Value {
             one_or_more(json!({"anyOf": [one_of(choices), with_commas]}))
         }
         Shape::Counts(choices) => named(one_of(choices), json!({"type": "integer", "minimum": 0})),
-        Shape::Variables => json!({"anyOf": [mapping(text()), defined("texts")]}),
+        Shape::Variables => json!({"anyOf": [mapping(json!({"anyOf": [text(), {"type": "null"}]})), defined("texts")]}),
         Shape::Special => special(key.name),
     }
 }

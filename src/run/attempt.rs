@@ -80,7 +80,7 @@ fn check(
         criterion.supports.iter().filter(|support| !support.is_shared()).cloned().collect();
     reserve_ports(test, &supports, context)?;
     describe_terminal(test, context);
-    set_stated(test, &criterion.options.env, context);
+    set_stated(test, &criterion.options.env, &criterion.options.unset, context);
     lay_out_files(test, criterion.options.copy.as_deref(), &supports, context)?;
     enter_place(test, context)?;
     watch_artifacts(test, context);
@@ -148,8 +148,9 @@ pub fn describe_terminal(test: &Test, context: &mut AttemptContext) {
     }
 }
 
-/// Sets the variables of the test's case, and then those of `env`.
-pub fn set_stated(test: &Test, env: &[(String, String)], context: &mut AttemptContext) {
+/// Takes away the variables of `unset`, and sets those of the test's case and then those of `env`.
+pub fn set_stated(test: &Test, env: &[(String, String)], unset: &[String], context: &mut AttemptContext) {
+    unset.iter().for_each(|name| context.unset(name));
     let row = test.case().map(|case| case.variables.as_slice()).unwrap_or_default();
     row.iter().for_each(|(name, value)| context.set(name, value));
     for (name, value) in env.iter().filter(|(name, _)| !row.iter().any(|(column, _)| column == name)) {

@@ -137,6 +137,12 @@ impl AttemptContext {
         self.news.names.push(name.to_owned());
     }
 
+    pub fn unset(&mut self, name: &str) {
+        self.variables.remove(name);
+        self.shell.environment.remove(name);
+        self.news.names.push(name.to_owned());
+    }
+
     /// Keeps what a `[..name]` matched, for later steps and links.
     pub fn capture(&mut self, name: &str, value: String) {
         // With such a value in its environment, no program would start.

@@ -24,6 +24,7 @@ pub struct Preparations {
     links: Once<(Arc<Path>, Cargo), Step<Links>>,
     builds: Once<(Arc<Path>, Cargo), Result<Vec<PathBuf>, String>>,
     commands: Once<(Arc<Path>, String), Result<(), String>>,
+    shells: Once<PathBuf, PathBuf>,
     /// The `prepare` commands of two specs may write the same files.
     turn: Mutex<()>,
 }
@@ -56,6 +57,8 @@ impl Preparations {
             Fault::error(format!("`{}` was not found, and specrun runs all shell text with it", settings.shell()))
                 .hint("install bash, or name one in the `shell` setting")
         })?;
+        let choose = || super::shell::best_bash(bash.clone(), &environment);
+        let bash = if settings.options.shell.is_none() { self.shells.in_process(bash.clone(), choose) } else { bash };
         let mut prepared = Prepared { environment, is_real_bash: bash.ends_with("bash") && is_native(&bash), bash };
         if let Some(command) = settings.options.prepare.as_deref() {
             let run = || {

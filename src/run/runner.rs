@@ -24,6 +24,8 @@ pub struct Runner {
     preparations: Preparations,
     suites: Suites,
     turns: OnceLock<Turns>,
+    /// Held, so that one serves the whole run.
+    _watchdog: Option<Arc<crate::sys::Watchdog>>,
 }
 
 impl Runner {
@@ -43,6 +45,7 @@ impl Runner {
             preparations: Preparations::default(),
             suites: Suites::default(),
             turns: OnceLock::new(),
+            _watchdog: crate::sys::Watchdog::shared(),
         }
     }
 

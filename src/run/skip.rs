@@ -14,7 +14,7 @@ pub fn unmet(test: &Test, prepared: &Prepared, resources: &Resources) -> Option<
         Ok(context) => context,
         Err(fault) => return Some(Outcome::of(vec![*fault])),
     };
-    set_stated(test, &criterion.options.env, &mut context);
+    set_stated(test, &criterion.options.env, &criterion.options.unset, &mut context);
     let fault = *run_alone(&script, ":", context.shell.clone(), &|| context.own_file("condition")).err()?;
     let mut outcome = if matches!(fault.cause, Cause::WrongExit { status: 1, .. }) {
         Outcome::new(Status::Skipped, format!("`{}` does not hold", crate::model::text::squeeze(&script.text)))

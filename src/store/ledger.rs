@@ -3,6 +3,7 @@
 //! So writers never meet, a record is there whole or not at all, two branches merge without a conflict, and a record
 //! that was edited or cut no longer fits its name.
 
+use super::latest::{self, holds_results};
 use super::record::{Act, Record, VERSION};
 use super::{FOLDER, backup, cache};
 use crate::model::text::digest;
@@ -11,6 +12,7 @@ use crate::policy::form::canonical_json;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -27,6 +29,8 @@ pub struct Ledger {
     pub entries: Vec<Entry>,
     /// One warning for each record that cannot be read.
     pub damage: Vec<Diagnostic>,
+    /// The name and the folder of every record, read or not, oldest first.
+    files: Vec<(String, Arc<Path>)>,
 }
 
 /// How much of the ledger to read.
@@ -35,6 +39,10 @@ pub enum Reach {
     All,
     /// Without the results and attempts, which are many and large, and decide no test's status.
     Acts,
+    /// The acts, and only those results and attempts that hold the last result of some test.
+    Latest,
+    /// Only the goals and their ends.
+    Goals,
     /// For one who only writes.
     Nothing,
 }
@@ -116,33 +124,62 @@ impl Entry {
     }
 }
 
+fn damage(root: &Path, file: &Path, text: &str, (line, cause): (usize, String)) -> Diagnostic {
+    let hint = "restore it from git, or have a person remove it; until then no attestation counts, and the gate blocks";
+    let mut warning =
+        [Diagnostic::warning(Code::Ledger, line, format!("this record cannot be read: {cause}")).hint(hint)];
+    locate(&mut warning, &file.strip_prefix(root).unwrap_or(file).to_string_lossy(), file, text);
+    let [warning] = warning;
+    warning
+}
+
+fn read(root: &Path, name: &str, folder: &Path) -> std::result::Result<Entry, Box<Diagnostic>> {
+    let file = folder.join(name);
+    let bytes = crate::project::tree::searchable(&file);
+    let text = bytes.as_deref().map(String::from_utf8_lossy).unwrap_or_default();
+    let entry = bytes.as_ref().map_err(|cause| (1, cause.to_string())).and_then(|_| Entry::parse(name, &text));
+    entry.map_err(|problem| damage(root, &file, &text, problem).into())
+}
+
 impl Ledger {
     pub fn open(root: &Path, reach: Reach) -> Self {
         let mut ledger = Self::default();
         if reach == Reach::Nothing {
             return ledger;
         }
-        let mut complain = |file: &Path, text: &str, (line, cause): (usize, String)| {
-            let hint = "restore it from git, or have a person remove it; until then no attestation counts, and the gate blocks";
-            let mut warning =
-                [Diagnostic::warning(Code::Ledger, line, format!("this record cannot be read: {cause}")).hint(hint)];
-            locate(&mut warning, &file.strip_prefix(root).unwrap_or(file).to_string_lossy(), file, text);
-            ledger.damage.extend(warning);
-        };
-        let (folder, mut files) = (folder(root), copies(root));
-        let names = names(&folder).map_err(|cause| complain(&folder, "", (1, cause.to_string()))).unwrap_or_default();
-        files.extend(names.into_iter().map(|name| (name.clone(), folder.join(name))));
-        let mut entries = Vec::new();
-        for (name, file) in files
-            .iter()
-            .filter(|(name, _)| reach == Reach::All || !(name.contains("-results-") || name.contains("-attempt-")))
-        {
-            let bytes = crate::project::tree::searchable(file);
-            let text = bytes.as_deref().map(String::from_utf8_lossy).unwrap_or_default();
-            let entry = bytes.as_ref().map_err(|cause| (1, cause.to_string())).and_then(|_| Entry::parse(name, &text));
-            entries.extend(entry.map_err(|problem| complain(file, &text, problem)));
+        let own = folder(root);
+        let listed = names(&own).map_err(|cause| ledger.damage.push(damage(root, &own, "", (1, cause.to_string()))));
+        let backup = backup::folder(root).map(|folder| (names(&folder).unwrap_or_default(), folder));
+        for (names, folder) in [(listed.unwrap_or_default(), own)].into_iter().chain(backup) {
+            let folder: Arc<Path> = folder.into();
+            ledger.files.extend(names.into_iter().map(|name| (name, Arc::clone(&folder))));
         }
-        Self { entries, ..ledger }
+        // A copy counts only where the record is gone.
+        ledger.files.sort_by(|a, b| a.0.cmp(&b.0));
+        ledger.files.dedup_by(|copy, record| copy.0 == record.0);
+        let all = || ledger.files.iter().map(|(name, _)| name.as_str());
+        let index = (reach == Reach::Latest).then(|| latest::Index::read(root, all()));
+        let is_read = |name: &str| match reach {
+            Reach::Acts => !holds_results(name),
+            Reach::Goals => name.contains("-goal-"),
+            _ => !index.as_ref().is_some_and(|index| index.is_outdated(name)),
+        };
+        for (name, folder) in ledger.files.iter().filter(|(name, _)| is_read(name)) {
+            match read(root, name, folder) {
+                Ok(entry) => ledger.entries.push(entry),
+                Err(damage) => ledger.damage.push(*damage),
+            }
+        }
+        if let Some(index) = index {
+            index.update(root, all(), ledger.entries.iter().map(|entry| (&*entry.name, &entry.record.act)));
+        }
+        ledger
+    }
+
+    /// The attempts after a record, newest first. Each is read when it is asked for, whatever the reach.
+    pub fn attempts_after<'a>(&'a self, root: &'a Path, start: &'a Entry) -> impl Iterator<Item = Entry> + 'a {
+        let later = self.files.iter().rev().take_while(|(name, _)| *name > start.name);
+        later.filter(|(name, _)| name.contains("-attempt-")).filter_map(|(name, folder)| read(root, name, folder).ok())
     }
 
     /// Now, or just after the newest record where a clock was ahead: the order of records must be that of events.
@@ -182,10 +219,9 @@ impl Ledger {
     /// Backs up the open goal and its attempts, where whoever pinned it did not or could not.
     pub fn back_up_goal(root: &Path, goal: &Entry) {
         if backup::folder(root).is_some_and(|folder| !folder.join(format!("{}.json", goal.name)).exists()) {
-            let entries = Self::open(root, Reach::All).entries;
-            let is_attempt = |entry: &&Entry| entry.name > goal.name && matches!(entry.record.act, Act::Attempt(_));
-            let _ =
-                [goal].into_iter().chain(entries.iter().filter(is_attempt)).try_for_each(|entry| back_up(root, entry));
+            let ledger = Self::open(root, Reach::Goals);
+            let mut attempts = ledger.attempts_after(root, goal);
+            let _ = back_up(root, goal).and_then(|()| attempts.try_for_each(|entry| back_up(root, &entry)));
         }
     }
 }
@@ -200,7 +236,7 @@ pub fn keep_evidence(root: &Path, name: &str, bytes: &[u8]) -> Result<String> {
         .extension()
         .and_then(|extension| extension.to_str())
         .filter(|extension| extension.chars().all(char::is_alphanumeric));
-    let copy = format!("{}.{}", crate::model::text::content_digest(bytes), extension.unwrap_or("bin").to_lowercase());
+    let copy = format!("{}.{}", crate::model::content_digest(bytes), extension.unwrap_or("bin").to_lowercase());
     let file = evidence_file(root, &copy);
     cache::write_atomically(root, &file, bytes, true).map_err(|cause| Error::io("write", &file, cause))?;
     Ok(copy)

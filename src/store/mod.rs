@@ -3,6 +3,7 @@
 pub mod artifacts;
 mod backup;
 pub mod cache;
+mod latest;
 mod ledger;
 mod record;
 pub mod test_names;

@@ -45,6 +45,14 @@ pub enum Act {
 }
 
 impl Act {
+    pub fn results(&self) -> &[TestResult] {
+        match self {
+            Self::Results(kept) => &kept.results,
+            Self::Attempt(attempt) | Self::Done(Done { attempt, .. }) => &attempt.results,
+            _ => &[],
+        }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Attestation(_) => "attestation",

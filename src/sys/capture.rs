@@ -46,6 +46,16 @@ impl Capture {
         &self.head
     }
 
+    /// As `bytes`, with no copy. From then on it has only the ends, as if nothing asserted on it.
+    pub fn take_bytes(&mut self) -> Vec<u8> {
+        if self.keep == Keep::Ends || self.is_over_limit() {
+            return self.head.clone();
+        }
+        let bytes = std::mem::take(self).head;
+        self.push(&bytes);
+        bytes
+    }
+
     pub fn total(&self) -> u64 {
         self.total
     }

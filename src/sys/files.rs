@@ -1,5 +1,6 @@
 //! Files and folders that specrun makes.
 
+use super::watchdog::{Watchdog, Watched};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -11,6 +12,8 @@ pub use std::os::unix::fs::symlink;
 #[derive(Debug)]
 pub struct Scratch {
     path: PathBuf,
+    /// None once it is to be kept, or where there is no watchdog.
+    watched: Option<Watched>,
     is_kept: bool,
 }
 
@@ -20,7 +23,7 @@ impl Scratch {
         let make = |path: &Path| fs::DirBuilder::new().mode(0o700).create(path);
         let made =
             tempfile::Builder::new().prefix("specrun-").rand_bytes(10).disable_cleanup(true).make_in(parent, make)?;
-        Ok(Self { path: made.path().to_owned(), is_kept: false })
+        Ok(Self { path: made.path().to_owned(), watched: Watchdog::watch_folder(made.path()), is_kept: false })
     }
 
     pub fn path(&self) -> &Path {
@@ -28,7 +31,7 @@ impl Scratch {
     }
 
     pub fn keep(&mut self) {
-        self.is_kept = true;
+        (self.is_kept, self.watched) = (true, None);
     }
 }
 
@@ -56,6 +59,21 @@ fn unlock(top: &Path) {
 pub fn temporary_folder() -> PathBuf {
     let folder = std::env::temp_dir();
     folder.canonicalize().unwrap_or(folder)
+}
+
+/// How the names start of Emacs's locks, and of the files in which macOS keeps another file's attributes.
+pub const LEFTOVERS: [&str; 2] = [".#", "._"];
+
+/// Whether a program left this file beside the one that its name goes on with.
+pub fn is_leftover(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().as_encoded_bytes();
+    LEFTOVERS.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
+/// Whether this user may not list a folder, or not reach what it holds.
+pub fn is_closed(folder: &Path) -> bool {
+    use rustix::fs::Access;
+    rustix::fs::access(folder, Access::READ_OK | Access::EXEC_OK) == Err(rustix::io::Errno::ACCESS)
 }
 
 pub fn is_executable(file: &Path) -> bool {
@@ -203,4 +221,29 @@ pub fn replace(file: &Path, before: Option<&[u8]>, bytes: &[u8]) -> io::Result<(
         return Err(io::Error::other("it changed meanwhile"));
     }
     new.persist(file).map(drop).map_err(|error| error.error)
+}
+
+/// Writes a file that another program will read. It is there whole or not at all, and never stays as it was.
+pub fn publish(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let about = file.symlink_metadata().ok();
+    // A link may be /dev/stdout, and a file with several names must keep them.
+    let can_be_replaced = about.as_ref().is_none_or(|about| about.is_file() && about.nlink() == 1);
+    let in_one_step = || {
+        let mut new = draft_in(folder, ".specrun-")?;
+        about.iter().try_for_each(|about| new.as_file().set_permissions(about.permissions()))?;
+        new.write_all(bytes)?;
+        new.persist(file).map(drop).map_err(|error| error.error)
+    };
+    let is_read_only = about.as_ref().is_some_and(|about| about.permissions().readonly());
+    if can_be_replaced && !is_read_only && in_one_step().is_ok() {
+        return Ok(());
+    }
+    // The folder may be closed to new files, and the file may be a mount of its own.
+    let mut opened = File::create(file)?;
+    opened.write_all(bytes).inspect_err(|_| {
+        let _ = opened.set_len(0);
+        let _ = can_be_replaced.then(|| fs::remove_file(file));
+    })
 }

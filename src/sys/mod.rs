@@ -12,6 +12,7 @@ mod process;
 mod session;
 mod table;
 mod terminal;
+mod watchdog;
 
 pub use ask::{ask, ask_at_terminal};
 pub use cancel::{Cancel, catch_signals, signal};
@@ -22,6 +23,7 @@ pub use os::{KILLED_STATUS, Socket, descriptor_limit, os_str};
 pub use pipes::{Pipes, Streams};
 pub use process::{Ending, Launch, Process, Stop};
 pub use terminal::{LONGEST_TYPED_LINE, Listening, Terminal};
+pub use watchdog::Watchdog;
 
 /// The time in UTC, as `YYYY-MM-DDTHH:MM:SS.ffffffZ`, which sorts as text.
 pub fn now() -> String {

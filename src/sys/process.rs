@@ -2,6 +2,7 @@
 
 use super::pipes::Stream;
 use super::session::{SessionLeader, is_at_terminal};
+use super::watchdog::{Watchdog, Watched};
 use super::{Cancel, Capture, Environment, Keep, Pipes, Streams, Terminal, table};
 use crate::expect::TestTally;
 use crate::model::TerminalSize;
@@ -77,6 +78,7 @@ pub struct Process {
     spare: Option<Stream>,
     mark: Option<Vec<u8>>,
     is_ended: bool,
+    watched: Option<Watched>,
 }
 
 impl<'a> Launch<'a> {
@@ -154,7 +156,8 @@ impl<'a> Launch<'a> {
 impl Process {
     fn new(leader: Leader, group: Pid, exit_watch: Option<OwnedFd>, readers: [Option<PipeReader>; 2]) -> Self {
         let streams = readers.map(|pipe| Stream { pipe, ..Stream::default() });
-        Self { leader, group, exit_watch, streams, spare: None, mark: None, is_ended: false }
+        let watched = Watchdog::watch_group(group.as_raw_pid());
+        Self { leader, group, exit_watch, streams, spare: None, mark: None, is_ended: false, watched }
     }
 
     /// Takes charge of the leader of a new group that another process started, and that has opened these pipes.
@@ -342,6 +345,8 @@ impl Process {
             return true;
         }
         self.exit_watch = None;
+        // After this, the number of its group may become that of another.
+        let _watched = self.watched.take();
         let mut strays = HashSet::new();
         for (signal, wait) in [(Signal::TERM, grace), (Signal::KILL, GRACE)] {
             if ending == Ending::Family {

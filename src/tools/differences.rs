@@ -42,6 +42,8 @@ pub struct ChangedFile {
     pub path: String,
     /// Its path and its mode at the commit.
     before: Option<(String, String)>,
+    /// The repository or submodule that has it, and the commit there.
+    part: (Git, String),
 }
 
 /// What takes one change back.
@@ -74,29 +76,31 @@ pub struct Differences<'a> {
 }
 
 impl Differences<'_> {
-    fn in_repository(&self, path: &str) -> String {
-        files::relative(&crate::model::text::tidy(&self.root.join(path)), &self.git.top)
+    fn in_repository(&self, path: &str, git: &Git) -> String {
+        files::relative(&crate::model::text::tidy(&self.root.join(path)), &git.top)
     }
 
-    /// Those of the whole repository, untracked ones too, in the order of their paths.
+    /// Those of the whole repository and its submodules, untracked ones too, in the order of their paths.
     pub fn files(&self) -> Result<Vec<ChangedFile>> {
         // The listing also has files that were only touched.
-        let differing = self.git.changed_since(self.commit)?;
-        let listing = self.git.ask(&[&DIFF[..], &["--raw", "-z", self.commit, "--"]].concat(), b"")?;
-        let listing = String::from_utf8_lossy(&listing);
-        let (mut fields, mut changed) = (listing.split('\0'), Vec::new());
-        let from_root = |name: &str| files::relative(&self.git.top.join(name), self.root);
-        while let Some((about, old)) = fields.next().zip(fields.next()) {
-            let (mode, status) = (about.get(1..7).unwrap_or_default(), about.rsplit(' ').next().unwrap_or_default());
-            let new = if status.starts_with('R') { fields.next().unwrap_or(old) } else { old };
-            let before = (status != "A").then(|| (from_root(old), mode.to_owned()));
-            changed.push(ChangedFile { path: from_root(new), before });
+        let (differing, mut changed) = (self.git.changed_since(self.commit)?, Vec::new());
+        for (git, commit) in self.git.with_submodules(self.commit)? {
+            let listing = git.ask(&[&DIFF[..], &["--raw", "-z", &commit, "--"]].concat(), b"")?;
+            let listing = String::from_utf8_lossy(&listing);
+            let (mut fields, from_root) = (listing.split('\0'), |name| files::relative(&git.top.join(name), self.root));
+            while let Some((about, old)) = fields.next().zip(fields.next()) {
+                let (mode, status) =
+                    (about.get(1..7).unwrap_or_default(), about.rsplit(' ').next().unwrap_or_default());
+                let new = if status.starts_with('R') { fields.next().unwrap_or(old) } else { old };
+                let before = (status != "A").then(|| (from_root(old), mode.to_owned()));
+                changed.push(ChangedFile { path: from_root(new), before, part: (git.clone(), commit.clone()) });
+            }
         }
         changed.retain(|file| differing.contains(&file.path));
         let known: BTreeSet<String> = changed.iter().flat_map(ChangedFile::paths).map(str::to_owned).collect();
         let is_file = |path: &&String| self.root.join(path).symlink_metadata().is_ok_and(|about| !about.is_dir());
-        let untracked = differing.difference(&known).filter(is_file);
-        changed.extend(untracked.map(|path| ChangedFile { path: path.clone(), before: None }));
+        let (untracked, part) = (differing.difference(&known).filter(is_file), (self.git.clone(), self.commit.into()));
+        changed.extend(untracked.map(|path| ChangedFile { path: path.clone(), before: None, part: part.clone() }));
         changed.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changed)
     }
@@ -104,14 +108,15 @@ impl Differences<'_> {
     /// The file as it was, with the line ends that it would have in this work tree.
     fn content_before(&self, file: &ChangedFile) -> Result<Option<Content>> {
         let Some((path, mode)) = &file.before else { return Ok(None) };
-        let (name, is_link) = (format!("{}:{}", self.commit, self.in_repository(path)), mode == "120000");
-        let mut bytes = self.git.ask(&["cat-file", "blob", &name], b"")?;
+        let (git, commit) = &file.part;
+        let (name, is_link) = (format!("{commit}:{}", self.in_repository(path, git)), mode == "120000");
+        let mut bytes = git.ask(&["cat-file", "blob", &name], b"")?;
         if is_link {
             return Ok(Some(Content::Link(sys::os_str(&bytes).into())));
         }
         let is_pointer = bytes.starts_with(b"version https://git-lfs");
         if is_pointer || std::fs::read(self.root.join(&file.path)).map_or(true, |now| now.contains(&b'\r')) {
-            bytes = self.git.ask(&["cat-file", "--filters", &name], b"")?;
+            bytes = git.ask(&["cat-file", "--filters", &name], b"")?;
         }
         Ok(Some(Content::File { bytes, is_executable: mode == "100755" }))
     }
@@ -137,8 +142,9 @@ impl Differences<'_> {
         let old = whole.files.iter().find_map(|(_, content)| content.as_ref()?.lines());
         let (Some(old), Some(new)) = (old, now.as_ref().and_then(Content::lines)) else { return Ok(vec![whole]) };
         let is_executable = matches!(now, Some(Content::File { is_executable: true, .. }));
-        let names: Vec<String> = file.paths().map(|path| format!(":(literal){}", self.in_repository(path))).collect();
-        let mut arguments = [&DIFF[..], &["-U0", "--inter-hunk-context=0", self.commit, "--"]].concat();
+        let (git, commit) = &file.part;
+        let names = Vec::from_iter(file.paths().map(|path| format!(":(literal){}", self.in_repository(path, git))));
+        let mut arguments = [&DIFF[..], &["-U0", "--inter-hunk-context=0", commit, "--"]].concat();
         arguments.extend(names.iter().map(String::as_str));
         let undo = |(removed, added): (Range<usize>, Range<usize>)| {
             let bytes = [new.get(..added.start)?, old.get(removed.clone())?, new.get(added.end..)?].concat().concat();
@@ -150,7 +156,7 @@ impl Differences<'_> {
                 files: vec![(file.path.clone(), Some(Content::File { bytes, is_executable }))],
             })
         };
-        let patch = self.git.ask(&arguments, b"")?;
+        let patch = git.ask(&arguments, b"")?;
         let hunks: Option<Vec<Undo>> =
             String::from_utf8_lossy(&patch).lines().filter_map(ranges).take(most).map(undo).collect();
         Ok(hunks.filter(|hunks| !hunks.is_empty()).unwrap_or_else(|| vec![whole]))

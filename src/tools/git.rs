@@ -1,7 +1,8 @@
 //! What git knows about a root.
 
+use crate::model::text::quote;
 use crate::model::{Error, Result};
-use crate::sys::files::relative;
+use crate::sys::files::{LEFTOVERS, relative};
 use crate::sys::{self, Environment};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,23 @@ pub struct Git {
     pub root: PathBuf,
     /// The top of the work tree, which may be above the root.
     pub top: PathBuf,
+}
+
+/// A file, a link or a submodule in a commit or in the index.
+pub struct TreeEntry {
+    pub location: PathBuf,
+    pub mode: String,
+    pub object: String,
+}
+
+impl TreeEntry {
+    pub fn is_link(&self) -> bool {
+        self.mode == "120000"
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode == "160000"
+    }
 }
 
 fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
@@ -49,13 +67,36 @@ impl Git {
         let mut environment = Environment::inherited();
         // Even `git diff` would refresh the index otherwise, and nothing here may write to it.
         environment.set("GIT_OPTIONAL_LOCKS", "0");
+        // Its complaints are read below.
+        environment.set("LANGUAGE", "en");
         forget_repository(&mut environment);
         let arguments = [&["-c", "diff.autoRefreshIndex=false"], arguments].concat();
-        sys::ask("git", &arguments, &self.top, &environment, input)
-            .map_err(|cause| Error::Io(format!("git {}: {cause}", arguments[2])))
+        sys::ask("git", &arguments, &self.top, &environment, input).map_err(|cause| self.explain(arguments[2], &cause))
     }
 
-    fn line(&self, arguments: &[&str]) -> Option<String> {
+    fn explain(&self, command: &str, cause: &str) -> Error {
+        if cause.contains("safe.directory") {
+            let top = quote(&self.top.to_string_lossy());
+            Error::Usage(format!(
+                "git refuses the repository {top}, since another user owns it (\"dubious ownership\"); if you trust it, \
+                 run `git config --global --add safe.directory {top}`"
+            ))
+        } else if cause.contains("promisor") || cause.contains("lazy fetching disabled") {
+            Error::Io(format!(
+                "this partial clone lacks files of an earlier commit, and git cannot fetch them; give it access to the \
+                 remote, or clone without `--filter` (git {command}: {cause})"
+            ))
+        } else {
+            Error::Io(format!("git {command}: {cause}"))
+        }
+    }
+
+    /// Tells a repository that git will not work in from one that lacks what was asked for.
+    pub fn confirm_usable(&self) -> Result<()> {
+        self.ask(&["rev-parse", "--git-dir"], b"").map(drop)
+    }
+
+    pub(super) fn line(&self, arguments: &[&str]) -> Option<String> {
         let answer = String::from_utf8_lossy(&self.ask(arguments, b"").ok()?).trim().to_owned();
         Some(answer).filter(|answer| !answer.is_empty())
     }
@@ -82,12 +123,13 @@ impl Git {
                 if is_shallow() { "--unshallow " } else { "" }
             )
         };
-        let tip = self.commit(reference).ok_or_else(|| {
-            Error::Usage(format!(
+        let Some(tip) = self.commit(reference) else {
+            self.confirm_usable().map_err(|why| Error::Usage(why.to_string()))?;
+            return Err(Error::Usage(format!(
                 "git knows no commit `{reference}`; if it is on the remote, run {}, and use `--base origin/{branch}`",
                 fetch()
-            ))
-        })?;
+            )));
+        };
         self.line(&["merge-base", &tip, "HEAD"]).ok_or_else(|| {
             Error::Usage(match is_shallow() {
                 true => format!("this shallow clone lacks the merge base with `{reference}`: run {}, or check out with `fetch-depth: 0`", fetch()),
@@ -96,10 +138,70 @@ impl Git {
         })
     }
 
-    /// The files that git tracks or does not ignore, below the root.
+    /// What `ls-files` lists with these options, and the untracked files that count.
+    fn list(&self, options: &[&str]) -> Result<Vec<PathBuf>> {
+        let leftovers = LEFTOVERS.map(|start| format!("--exclude={start}*"));
+        let untracked = ["ls-files", "-z", "--others", "--exclude-standard", &leftovers[0], &leftovers[1]];
+        Ok(names(&self.ask(&[&untracked, options].concat(), b"")?).map(|name| self.top.join(name)).collect())
+    }
+
+    /// The files that git tracks or does not ignore, below the root. A submodule is one entry.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
-        let listing = self.ask(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"], b"")?;
-        Ok(names(&listing).map(|name| self.top.join(name)).filter(|file| file.starts_with(&self.root)).collect())
+        Ok(self.list(&["--cached"])?.into_iter().filter(|file| file.starts_with(&self.root)).collect())
+    }
+
+    /// What a commit holds, or with none, the index.
+    pub fn entries(&self, commit: Option<&str>) -> Result<Vec<TreeEntry>> {
+        let (listing, object) = match commit {
+            Some(commit) => (self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit], b"")?, 2),
+            None => (self.ask(&["ls-files", "-z", "--stage"], b"")?, 1),
+        };
+        let entry = |row: &str| {
+            let (about, name) = row.split_once('\t')?;
+            let fields: Vec<&str> = about.split(' ').collect();
+            let (mode, object) = (fields[0].to_owned(), (*fields.get(object)?).to_owned());
+            Some(TreeEntry { location: self.top.join(name), mode, object })
+        };
+        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(entry).collect())
+    }
+
+    /// The file of patterns, where only a part of the repository is checked out.
+    pub(super) fn sparse_patterns(&self) -> Option<PathBuf> {
+        // Every run asks, and few checkouts are sparse.
+        let own = self.top.join(".git");
+        let may_be_sparse = !own.is_dir() || own.join("info/sparse-checkout").exists();
+        let is_sparse = may_be_sparse && self.line(&["config", "--bool", "core.sparseCheckout"])? == "true";
+        Some(self.top.join(is_sparse.then(|| self.line(&["rev-parse", "--git-path", "info/sparse-checkout"]))??))
+    }
+
+    /// The tracked files that a sparse checkout has not put on disk.
+    pub fn left_out(&self) -> Vec<PathBuf> {
+        let listing = self.sparse_patterns().and_then(|_| self.ask(&["ls-files", "-z", "-t"], b"").ok());
+        let rows = listing.iter().flat_map(|listing| listing.split(|byte| *byte == 0));
+        let skipped = rows.filter_map(|row| Some(self.top.join(sys::os_str(row.strip_prefix(b"S ")?))));
+        skipped.filter(|file| file.symlink_metadata().is_err()).collect()
+    }
+
+    /// This repository and each submodule that is checked out, with the state in which `commit` has it. That is an empty
+    /// tree for a submodule that it does not have, or whose history does not reach back so far.
+    pub fn with_submodules(&self, commit: &str) -> Result<Vec<(Self, String)>> {
+        let mut all = vec![(self.clone(), commit.to_owned())];
+        if !self.top.join(".gitmodules").exists() {
+            return Ok(all);
+        }
+        let then = self.entries(Some(commit))?;
+        for entry in self.entries(None)?.into_iter().filter(|entry| entry.is_submodule() && is_top(&entry.location)) {
+            let own = Self { root: self.root.clone(), top: entry.location };
+            let recorded = then.iter().find(|earlier| earlier.is_submodule() && earlier.location == own.top);
+            let state = match recorded.and_then(|recorded| own.commit(&recorded.object)) {
+                Some(commit) => commit,
+                None => {
+                    String::from_utf8_lossy(&own.ask(&["hash-object", "-t", "tree", "--stdin"], b"")?).trim().into()
+                }
+            };
+            all.extend(own.with_submodules(&state)?);
+        }
+        Ok(all)
     }
 
     /// What git ignores below the root, by its path from there. A folder stands for all that it holds.
@@ -110,52 +212,21 @@ impl Git {
         Ok(below.map(|path| relative(&path, &self.root)).collect())
     }
 
-    /// The files that differ from a commit, untracked ones too, relative to the root.
+    /// The files that differ from a commit, untracked ones and those in submodules too, relative to the root.
     pub fn changed_since(&self, commit: &str) -> Result<BTreeSet<String>> {
-        // `--numstat` compares content, where `--name-only` would list a file that was only touched.
-        let differing = self.ask(
-            &[
-                "diff",
-                "--numstat",
-                "-z",
-                "--no-renames",
-                "--no-relative",
-                "--no-ext-diff",
-                "--no-textconv",
-                commit,
-                "--",
-            ],
-            b"",
-        )?;
-        let untracked = self.ask(&["ls-files", "-z", "--others", "--exclude-standard"], b"")?;
-        let differing =
-            names(&differing).filter_map(|row| Some(PathBuf::from(row.to_string_lossy().splitn(3, '\t').nth(2)?)));
-        Ok(differing
-            .chain(names(&untracked).map(Path::to_owned))
-            .map(|name| relative(&self.top.join(name), &self.root))
-            .collect())
-    }
-
-    /// Makes `folder` a repository that borrows this one's objects and stands at `commit`. This one is only read.
-    pub fn clone_into(&self, folder: &Path, commit: &str, with_files: bool) -> Result<()> {
-        let (copy, name) = (Self { root: folder.to_owned(), top: folder.to_owned() }, folder.to_string_lossy());
-        self.ask(&["clone", "--quiet", "--shared", "--no-checkout", "--template=", ".", &name], b"")?;
-        let (own, tree) = (format!("--git-dir={name}/.git"), format!("--work-tree={name}"));
-        copy.ask(
-            &[
-                &own,
-                &tree,
-                "-c",
-                "core.hooksPath=/dev/null",
-                "reset",
-                "--quiet",
-                if with_files { "--hard" } else { "--mixed" },
-                commit,
-            ],
-            b"",
-        )?;
-        // A criterion that pushes must not reach the real repository.
-        copy.ask(&[&own, "config", "--remove-section", "remote.origin"], b"").map(drop)
+        let (parts, mut changed) = (self.with_submodules(commit)?, BTreeSet::new());
+        for (part, commit) in &parts {
+            // `--numstat` compares content, where `--name-only` would list a file that was only touched.
+            let plainly =
+                ["--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"];
+            let rows = part.ask(&[&["diff", "--numstat", "-z"], &plainly[..], &[commit, "--"]].concat(), b"")?;
+            let differing =
+                names(&rows).filter_map(|row| Some(part.top.join(row.to_string_lossy().splitn(3, '\t').nth(2)?)));
+            let files =
+                differing.chain(part.list(&[])?).filter(|file| !parts.iter().any(|(each, _)| each.top == *file));
+            changed.extend(files.map(|file| relative(&file, &self.root)));
+        }
+        Ok(changed)
     }
 
     /// The commits at which this branch left the usual main branches.

@@ -78,7 +78,7 @@ fn the_top_help_groups_the_commands() {
 
     Options:
           --format <FORMAT>       What to print on stdout [default: human] [possible values: human, json, junit,
-                                  github, markdown, html, sarif]
+                                  github, markdown, html, sarif, xunit]
           --report <FORMAT=FILE>  Also write a report to a file
           --color <WHEN>          When to use colour [default: auto] [possible values: auto, always, never]
       -q, --quiet                 Show only what is wrong, and the counts

@@ -11,6 +11,7 @@ mod browser;
 mod cases;
 mod chain_runs;
 mod chains;
+mod checkouts;
 mod checks;
 mod child;
 mod cli;
@@ -45,11 +46,14 @@ mod limits;
 mod link;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod machines;
 mod manual;
 mod markers;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod named;
+mod old_bash;
+mod other_tools;
 mod pinned;
 mod processes;
 mod prove;

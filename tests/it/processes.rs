@@ -136,3 +136,17 @@ fn a_cycle_of_calls_is_an_error_even_when_its_exit_is_ignored() {
     project.write("b.md", sh("ls")).ok(&[]);
     project.write("b.md", sh("specrun a.md")).run(&["a.md"]).exits(1).says("cycle");
 }
+
+#[test]
+fn nothing_outlives_a_runner_that_is_killed() {
+    let daemon = STUBBORN.replace("bash -c", "setsid bash -c");
+    for script in [STUBBORN, &daemon] {
+        let project = Project::with(&sh(&format!("mkdir -m 0 \"$TMPDIR/closed\"\n{script}\nwait")));
+        let mut runner = project.command(SPECRUN, &[]).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the child starts", || project.has("pid"));
+        runner.kill().unwrap();
+        wait_for(&mut runner);
+        eventually("the folders go", || temporary_folders(&project) == 0);
+        assert_nothing_is_left(&project);
+    }
+}

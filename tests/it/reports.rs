@@ -3,7 +3,7 @@
 use crate::kit::{Project, Ran, SPECRUN, fence, finish, sh, yaml};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-const FORMATS: [&str; 7] = ["human", "json", "junit", "github", "markdown", "html", "sarif"];
+const FORMATS: [&str; 8] = ["human", "json", "junit", "github", "markdown", "html", "sarif", "xunit"];
 const MARKUP: &str = "<b>x</b> ]]> [a](b) ![c](d) *e* | 100% {0} &amp; </details> ##[error]";
 
 /// One pass, one pending, and a failure with markup in its words and its output.

@@ -12,7 +12,7 @@ use crate::parse::without_box;
 use crate::plan::{self, GOAL_SPEC, History, Survey};
 use crate::policy::{can_fail, form::CriterionForm};
 use crate::project::{Chosen, Workspace};
-use crate::store::{Act, Entry, Goal, GoalEnd, Reach};
+use crate::store::{Act, Attempt, Entry, Goal, GoalEnd, Reach};
 use crate::tools::git::Git;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -115,7 +115,7 @@ pub fn prepare(workspace: &Workspace, request: &GoalRequest, actor: &Actor) -> R
         .chain(covering.iter().map(|(spec, _)| spec))
         .map(|spec| spec.path.clone())
         .collect();
-    let review = baselines.review(&paths);
+    let review = baselines.review(&paths)?;
     let lacks_approval =
         |each: &&Chosen| each.spec.settings.policy.needs_approval && !review.approved.contains(&each.spec.path);
     let unapproved = chosen.iter().find(lacks_approval).map(|each| &each.spec.path).or(review
@@ -177,43 +177,43 @@ pub fn slice_in_words(goal: &Goal) -> Option<String> {
 /// The open goal and what is left of it, as far as that is known without running anything.
 pub fn show(folder: &Path) -> Report {
     let Some(found) = find(folder, true) else { return Report { goal: Some(None), ..Report::default() } };
-    let history = History::open(&found.project, Reach::All);
-    let view = history.goal().map(|(pin, goal)| {
-        let attempts = history.ledger.entries.iter().filter(|entry| entry.name > pin.name).filter_map(|entry| {
-            match &entry.record.act {
-                Act::Attempt(attempt)
-                    if goal.specs.iter().all(|spec| attempt.specs.contains(spec))
-                        && attempt.covers == goal.covers
-                        && !attempt.no_new_gaps =>
-                {
-                    Some((entry, attempt))
-                }
-                _ => None,
-            }
-        });
-        let left = match attempts.clone().next_back() {
-            Some((_, attempt)) => attempt
-                .left
-                .iter()
-                .enumerate()
-                .map(|(index, of)| Fix::mend(of, attempt.fixes.get(index).unwrap_or(of)))
-                .collect(),
-            None => {
-                let criteria = goal.forms.iter().flat_map(|form| {
-                    let is_whole = goal.covers.is_empty() || form.path == GOAL_SPEC;
-                    form.criteria
-                        .iter()
-                        .filter(move |criterion| is_whole || goal.covering.contains(&mark(criterion)))
-                        .map(move |criterion| (format!("{}::{}", form.path, criterion.id), criterion))
-                });
-                criteria
-                    .map(|(name, criterion)| {
-                        Fix::mend(&name, format!("{name} has not been checked yet: {}", without_box(&criterion.text)))
-                    })
-                    .collect()
-            }
+    view(History::open(&found.project, Reach::All))
+}
+
+/// The attempts at the open goal, newest first.
+fn attempts(history: &History) -> impl Iterator<Item = (String, Attempt)> {
+    history.goal().into_iter().flat_map(|(pin, goal)| {
+        let is_at_goal = |attempt: &Attempt| {
+            goal.specs.iter().all(|spec| attempt.specs.contains(spec))
+                && attempt.covers == goal.covers
+                && !attempt.no_new_gaps
         };
-        let last = attempts.clone().next_back().map(|(entry, attempt)| (entry.record.time.clone(), attempt.verdict));
+        history.ledger.attempts_after(&history.project.root, pin).filter_map(move |entry| match entry.record.act {
+            Act::Attempt(attempt) if is_at_goal(&attempt) => Some((entry.record.time, attempt)),
+            _ => None,
+        })
+    })
+}
+
+/// What the last attempt at the open goal left, or before the first, all its criteria.
+pub fn left(history: &History) -> Vec<Fix> {
+    if let Some((_, attempt)) = attempts(history).next() {
+        let fix = |(index, of): (usize, &String)| Fix::mend(of, attempt.fixes.get(index).unwrap_or(of));
+        return attempt.left.iter().enumerate().map(fix).collect();
+    }
+    let mut left = Vec::new();
+    for (goal, form) in history.goal().iter().flat_map(|(_, goal)| goal.forms.iter().map(move |form| (goal, form))) {
+        let is_whole = goal.covers.is_empty() || form.path == GOAL_SPEC;
+        for criterion in form.criteria.iter().filter(|criterion| is_whole || goal.covering.contains(&mark(criterion))) {
+            let name = format!("{}::{}", form.path, criterion.id);
+            left.push(Fix::mend(&name, format!("{name} has not been checked yet: {}", without_box(&criterion.text))));
+        }
+    }
+    left
+}
+
+pub fn view(history: History) -> Report {
+    let view = history.goal().map(|(pin, goal)| {
         let Goal { objective, specs, checks, .. } = goal.clone();
         GoalView {
             objective,
@@ -221,9 +221,9 @@ pub fn show(folder: &Path) -> Report {
             checks,
             by: pin.record.by.clone(),
             time: pin.record.time.clone(),
-            attempts: attempts.count(),
-            last,
-            left,
+            attempts: attempts(&history).count(),
+            last: attempts(&history).next().map(|(time, attempt)| (time, attempt.verdict)),
+            left: left(&history),
         }
     });
     let notes = history.goal().and_then(|(_, goal)| slice_in_words(goal)).into_iter().collect();

@@ -195,15 +195,11 @@ pub fn progress(folders: &[PathBuf], session: &Session) -> Option<Report> {
     let file = session.0.as_ref().map_or("pace.json".to_owned(), |session| format!("pace-{session}.json"));
     let history = folders.iter().find_map(|folder| open_goal::find(folder, false))?;
     let (root, (pin, _)) = (&history.project.root, history.goal()?);
-    let report = goal::show(root);
-    let left = [
-        report.goal.as_ref()?.as_ref()?.left.len(),
-        crate::ops::run::rerun::last_failures(&history.project, &[]).len(),
-    ];
+    let left = [goal::left(&history).len(), crate::ops::run::rerun::last_failures(&history.project, &[]).len()];
     let before = cache::read::<Pace>(root, &file)
         .filter(|pace| pace.goal == pin.name)
         .unwrap_or(Pace { left, ..Pace::default() });
     let calls = if left[0] < before.left[0] || left[1] < before.left[1] { 0 } else { before.calls + 1 };
     cache::write(root, &file, &Pace { goal: pin.name.clone(), calls: calls % CALLS_WITHOUT_PROGRESS, left });
-    (calls == CALLS_WITHOUT_PROGRESS).then_some(report)
+    (calls == CALLS_WITHOUT_PROGRESS).then(|| goal::view(history))
 }

@@ -31,7 +31,7 @@ fn reviewing(
         let base = request.base.as_deref().map(|reference| Base::open(&group.project, reference)).transpose()?;
         let baselines = Baselines::new(&history, base.as_ref())?;
         let paths = group.paths(baselines.known())?;
-        visit(&group, &baselines, &paths, baselines.review(&paths))?;
+        visit(&group, &baselines, &paths, baselines.review(&paths)?)?;
     }
     Ok(())
 }

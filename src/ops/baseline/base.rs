@@ -31,7 +31,9 @@ impl Base {
         let then = project_at(project, &git, &commit, true).map_err(|cause| {
             crate::model::Error::Usage(format!("the project cannot be read at `{reference}`: {cause}"))
         })?;
-        Ok(Self { label: reference.to_owned(), snapshots: Snapshots::new(&then, true), commit, git })
+        let snapshots = Snapshots::new(&then, true);
+        snapshots.confirm_all_read()?;
+        Ok(Self { label: reference.to_owned(), snapshots, commit, git })
     }
 
     pub fn holds(&self, entry: &Entry) -> bool {

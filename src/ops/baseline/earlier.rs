@@ -1,7 +1,7 @@
 //! A project's files as they were: at the base of the branch, or when the goal was pinned.
 
 use super::{base::Base, since::Since};
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::plan::History;
 use crate::project::tree::{Disk, Enter, Tree};
 use crate::project::{AtCommit, Project};
@@ -11,7 +11,7 @@ use crate::sys::Environment;
 use crate::sys::files::relative;
 use crate::tools::{differences::Content, git::Git};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -28,38 +28,7 @@ pub struct Earlier {
     pub changed: BTreeSet<String>,
     pub pin: Option<Goal>,
     root: Arc<Path>,
-    commit: Option<Commit>,
-}
-
-struct Commit {
-    git: Git,
-    tree: AtCommit,
-    /// Each file's mode and blob.
-    entries: HashMap<PathBuf, (String, String)>,
-}
-
-impl Commit {
-    fn open(git: Git, commit: &str) -> Result<Self> {
-        let listing = git.ask(&["ls-tree", "-r", "-z", "--full-tree", commit], b"")?;
-        let entry = |row: &str| {
-            let (about, name) = row.split_once('\t')?;
-            let [mode, "blob", blob] = about.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((git.top.join(name), (mode.to_owned(), blob.to_owned())))
-        };
-        let entries = String::from_utf8_lossy(&listing).split('\0').filter_map(entry).collect();
-        Ok(Self { tree: AtCommit::open(&git, commit, false)?, entries, git })
-    }
-
-    fn content(&self, file: &Path) -> Result<Option<Content>> {
-        let Some((mode, blob)) = self.entries.get(file) else { return Ok(None) };
-        Ok(Some(match mode.as_str() {
-            "120000" => Content::Link(crate::sys::os_str(&self.git.ask(&["cat-file", "blob", blob], b"")?).into()),
-            mode => Content::File {
-                bytes: self.tree.read(file, u64::MAX - 1).map_err(|cause| Error::io("read from git", file, cause))?,
-                is_executable: mode == "100755",
-            },
-        }))
-    }
+    commit: Option<AtCommit>,
 }
 
 impl Earlier {
@@ -76,7 +45,7 @@ impl Earlier {
             changed: git.changed_since(commit)?,
             pin: None,
             root: Arc::clone(&project.root),
-            commit: Some(Commit::open(git, commit)?),
+            commit: Some(AtCommit::open(&git, commit, false)?),
         }))
     }
 
@@ -87,7 +56,7 @@ impl Earlier {
             label: "when the goal was pinned".to_owned(),
             changed: Since::base_and_pin(history, None, Some((entry, goal)))?.unwrap_or_default().changed,
             pin: Some(goal.clone()),
-            commit: commit.map(|(git, commit)| Commit::open(git, commit)).transpose()?,
+            commit: commit.map(|(git, commit)| AtCommit::open(&git, commit, false)).transpose()?,
             root,
         }))
     }
@@ -123,14 +92,14 @@ impl Earlier {
             (Some(digest), _) if !digest.is_empty() => {
                 Ok(self.kept(path).or_else(|| Content::on_disk(&self.location_of(path))))
             }
-            (None, Some(commit)) => commit.content(&self.location_of(path)),
+            (None, Some(commit)) => commit.entry(&self.location_of(path)),
             _ => Ok(None),
         }
     }
 
     /// Of a file that has changed.
     pub fn had(&self, path: &str) -> bool {
-        let in_commit = || self.commit.as_ref().is_some_and(|it| it.entries.contains_key(&self.location_of(path)));
+        let in_commit = || self.commit.as_ref().is_some_and(|it| it.has(&self.location_of(path)));
         self.uncommitted(path).map_or_else(in_commit, |digest| !digest.is_empty())
     }
 
@@ -154,6 +123,13 @@ impl Tree for Earlier {
             }
             Some(Content::Link(target)) => Disk.read(&file.with_file_name(target), limit),
             None => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn digest(&self, file: &Path) -> io::Result<String> {
+        match self.changed_path(file) {
+            Some(_) => self.read(file, u64::MAX - 1).map(|bytes| crate::model::content_digest(&bytes)),
+            None => Disk.digest(file),
         }
     }
 

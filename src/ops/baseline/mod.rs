@@ -2,6 +2,7 @@
 
 pub mod approve;
 pub mod base;
+mod checkout;
 pub mod earlier;
 mod manifests;
 pub mod open_goal;

@@ -31,7 +31,7 @@ pub fn find(folder: &Path, looks_below: bool) -> Option<History> {
     });
     // Its settings may be broken just now, and the goal holds all the same.
     let history = roots
-        .map(|root| History::open(&Arc::new(Project::bare(&root)), Reach::Acts))
+        .map(|root| History::open(&Arc::new(Project::bare(&root)), Reach::Goals))
         .find(|history| history.goal().is_some() || has_damaged_goal(history))?;
     if let Some((entry, _)) = history.goal() {
         Ledger::back_up_goal(&history.project.root, entry);

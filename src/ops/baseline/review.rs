@@ -1,6 +1,7 @@
 //! Finds each spec's baseline, and the changes since then.
 
 use super::base::{Base, subjects_in_history};
+use super::checkout::Absent;
 use crate::model::{Change, Class, Result, Spec, id_key};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;
@@ -156,8 +157,9 @@ impl<'a> Baselines<'a> {
         last
     }
 
-    pub fn review(&self, paths: &BTreeSet<String>) -> Review {
-        let mut review = Review::default();
+    pub fn review(&self, paths: &BTreeSet<String>) -> Result<Review> {
+        let (mut review, project) = (Review::default(), &self.history.project);
+        let absent = Absent::from(project, self.base)?;
         for path in paths {
             let (now, at_base) = (self.form(path), self.base.map(|base| base.snapshots.at(path)));
             let approval = self.approval(path, at_base.as_ref(), &now);
@@ -188,6 +190,7 @@ impl<'a> Baselines<'a> {
             }
             let baseline =
                 at_base.as_ref().or(pinned.filter(|_| !is_freed)).or(approval.map(|(_, approval)| &approval.form));
+            baseline.iter().try_for_each(|form| absent.refuse_for(form, project))?;
             review.signers.extend(baseline.map(|form| (path.clone(), form.signers.clone())));
             review.affected.extend(changes.first().map(|_| path.clone()));
             for change in changes {
@@ -202,7 +205,9 @@ impl<'a> Baselines<'a> {
             }
         }
         self.drop_moves(&mut review.changes);
-        review
+        self.now.confirm_all_read()?;
+        self.base.iter().try_for_each(|base| base.snapshots.confirm_all_read())?;
+        Ok(review)
     }
 
     /// A criterion that went unchanged to another spec, with the same ids and under the same settings, still runs.

@@ -78,11 +78,7 @@ pub fn uncommitted(history: &History, commit: Option<&str>) -> Result<BTreeMap<S
         Some((git, commit)) => git.changed_since(commit)?,
         None => history.freshness.unignored()?.iter().map(|file| project.path_of(file)).collect(),
     };
-    let entry = |path: String| (file_digest(&project.location_of(&path)).unwrap_or_default(), path);
-    Ok(paths
-        .into_iter()
-        .filter(|path| !path.starts_with(".specrun/"))
-        .map(entry)
-        .map(|(digest, path)| (path, digest))
-        .collect())
+    let entry =
+        |path: String| file_digest(&project.location_of(&path)).map(|digest| (path, digest.unwrap_or_default()));
+    paths.into_iter().filter(|path| !path.starts_with(".specrun/")).map(entry).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::earlier::{self, Earlier};
 use super::manifests;
-use crate::model::text::content_digest;
+use crate::model::content_digest;
 use crate::model::{Builtin, Check, Criterion, Error, Globs, Result, SETTINGS_FILE, Settings, Spec, Suite, TestRunner};
 use crate::plan::{History, file_digest};
 use crate::policy::form::digest_of;
@@ -127,8 +127,9 @@ impl<'a> SuiteFiles<'a> {
 
     /// It depends only on content, so an approval outlasts a commit, a rebase and a squash.
     pub fn digest(&self, history: &History) -> Result<String> {
-        let entry = |path: String| Some((file_digest(&self.project.location_of(&path))?, path));
-        Ok(digest_of(&Vec::from_iter(self.paths(history)?.into_iter().filter_map(entry))))
+        let entry = |path: String| Ok(file_digest(&self.project.location_of(&path))?.map(|digest| (digest, path)));
+        let entries = self.paths(history)?.into_iter().map(entry).filter_map(Result::transpose);
+        Ok(digest_of(&entries.collect::<Result<Vec<_>>>()?))
     }
 
     /// What puts them back as they were. It is empty where that would change nothing about the tests.

@@ -17,6 +17,7 @@ use crate::policy::verdict::{self, DEFAULT_MAX_ITERATIONS, Facts};
 use crate::project::{Chosen, Selection, Workspace};
 use crate::run::{Options, Runner, run_all};
 use crate::store::Reach;
+use crate::tools::git::Git;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
@@ -136,7 +137,8 @@ fn assess(
     }
     let survey = Survey::new(&chosen);
     let mut findings = survey.findings();
-    let (mut further, mut notes) = (Vec::new(), Vec::new());
+    let refusal = Git::at(&project.root).filter(|_| base.is_none()).and_then(|git| git.confirm_usable().err());
+    let (mut further, mut notes) = (Vec::new(), Vec::from_iter(refusal.map(|why| format!("Git was not asked: {why}"))));
     let mut tests: Vec<Test> = match &slice {
         Some(slice) => {
             let criteria = slice.criteria(&chosen);
@@ -196,6 +198,7 @@ fn assess(
     }
     report.diagnostics.retain(|each| each.code != Code::Ledger);
     report.diagnostics.extend(findings.diagnostics.into_iter().chain(history.ledger.damage.iter().cloned()));
+    report.diagnostics.extend(project.unsearched(&project.root));
     (report.gaps, report.waivers) = (Some(findings.gaps), findings.waivers);
     warn_of_false_ticks(&mut report);
     rerun::remember_failures(project, &report);
@@ -272,7 +275,7 @@ fn review(group: &mut Group, history: &History, base: Option<&Base>) -> Result<(
     let duties: BTreeSet<String> = group.chosen.iter().flat_map(|each| duty_names(&each.spec)).collect();
     let mut all = paths.clone();
     all.extend(known.into_iter().filter(|path| !paths.contains(path) && baselines.has_covered(path, &duties)));
-    Ok((paths, baselines.review(&all)))
+    Ok((paths, baselines.review(&all)?))
 }
 
 fn decide(report: &Report, pinned_iterations: Option<u64>, gathered: Facts<'_>) -> Gate {

@@ -65,7 +65,7 @@ pub fn check(
 
 /// Whether a spec, as it stands, is more than the implementer's own word.
 fn is_agreed(path: &str, baselines: &Baselines<'_>, since: &Since) -> bool {
-    let review = baselines.review(&BTreeSet::from([path.to_owned()]));
+    let Ok(review) = baselines.review(&BTreeSet::from([path.to_owned()])) else { return false };
     let is_old = !since.is_new_spec(path) && (review.signers.contains_key(path) || !since.changed.contains(path));
     (is_old || review.approved.contains(path)) && !review.changes.iter().any(|change| change.needs_person())
 }

@@ -1,7 +1,7 @@
 //! `attest`: a judge's word on a criterion, with its evidence.
 
-use crate::model::text::{content_digest, squeeze};
 use crate::model::{Check, Error, Judge, Outcome, Result, Status, Test};
+use crate::model::{content_digest, text::squeeze};
 use crate::ops::actor::{Actor, masked, substantial};
 use crate::ops::run::{Request, tests_if_any};
 use crate::ops::targets::refuse_invalid;

@@ -9,12 +9,21 @@ use crate::project::Workspace;
 use crate::store::{Act, Attempt, Entry, Ledger, Reach, Role};
 
 pub fn status(workspace: &Workspace, request: &Request) -> Result<Report> {
+    last_results(workspace, request, Reach::All)
+}
+
+/// As `status`, in a time that does not grow with the ledger. An outdated record that is damaged goes unseen.
+pub fn quick_status(workspace: &Workspace, request: &Request) -> Result<Report> {
+    last_results(workspace, request, Reach::Latest)
+}
+
+fn last_results(workspace: &Workspace, request: &Request, reach: Reach) -> Result<Report> {
     let selection = workspace.select(&request.arguments)?;
     let filter = Filter { skips_gaps: true, with_named: true, with_covering: true, ..request.filter.clone() };
     let mut report = report_of(&selection, tests_if_any(&selection, &filter, workspace)?);
     report.outcomes = vec![Outcome::default(); report.tests.len()];
     for (project, _) in by_root(selection) {
-        let history = History::open(&project, Reach::All);
+        let history = History::open(&project, reach);
         let (places, tests): (Vec<usize>, Vec<&Test>) =
             report.tests.iter().enumerate().filter(|(_, test)| test.root == project.root).unzip();
         for ((place, test), last) in places.into_iter().zip(&tests).zip(history.last_results(&tests)) {

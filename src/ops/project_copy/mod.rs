@@ -10,12 +10,14 @@ use crate::model::text::{quote, tidy};
 use crate::model::{Error, Result, Spec, Test};
 use crate::sys::Environment;
 use crate::sys::files::{self, Scratch, relative};
+use crate::tools::clone::clone_into;
 use crate::tools::differences::Content;
 use crate::tools::git::{self, Git};
 use dependencies::{Transfer, holds_packages, is_python_environment};
 use inventory::{Inventory, is_cargo_build};
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -52,7 +54,7 @@ impl ProjectCopy {
         let copy = scratch.path().join("copy").join(top.file_name().unwrap_or("project".as_ref()));
         std::fs::create_dir_all(&copy).map_err(|cause| Error::io("make", &copy, cause))?;
         if let Some((git, head)) = git.as_ref().and_then(|git| Some((git, git.head()?))) {
-            git.clone_into(&copy, commit.unwrap_or(&head), commit.is_some())?;
+            clone_into(git, &copy, commit.unwrap_or(&head), commit.is_some())?;
         }
         Ok(Self {
             root: tidy(&copy.join(relative(root, top))).into(),
@@ -96,9 +98,10 @@ impl ProjectCopy {
         Ok(copy)
     }
 
-    /// The files of the whole repository that git does not ignore.
+    /// The files of the whole repository and its submodules that git does not ignore.
     fn listed_files(&self) -> Vec<PathBuf> {
-        Git::at(&self.tops.0).and_then(|git| git.files().ok()).unwrap_or_default()
+        let parts = Git::at(&self.tops.0).map(|git| git.with_submodules("HEAD").unwrap_or(vec![(git, String::new())]));
+        parts.iter().flatten().flat_map(|(part, _)| part.files().unwrap_or_default()).collect()
     }
 
     /// Adds these folders of packages where the copy lacks them, and turns all that names the original to the copy.
@@ -231,15 +234,11 @@ impl ProjectCopy {
     /// Copies files from the work tree, by their paths from the root.
     pub fn copy_in(&self, paths: impl Iterator<Item = String>) -> Result<()> {
         for (source, target) in paths.map(|path| (self.original.join(&path), tidy(&self.root.join(path)))) {
-            if let Some((about, bytes)) = source
-                .metadata()
-                .ok()
-                .filter(std::fs::Metadata::is_file)
-                .zip(std::fs::read(&source).ok())
-                .filter(|_| target.starts_with(self.scratch.path()))
-            {
-                let is_executable = files::owner_may_execute(&about);
-                self.write(&target, &bytes, is_executable).map_err(|cause| Error::io("copy", &source, cause))?;
+            let is_inside = target.starts_with(self.scratch.path());
+            if let Some(about) = source.metadata().ok().filter(|about| about.is_file() && is_inside) {
+                self.write(&target, b"", files::owner_may_execute(&about))
+                    .and_then(|()| io::copy(&mut File::open(&source)?, &mut File::options().write(true).open(&target)?))
+                    .map_err(|cause| Error::io("copy", &source, cause))?;
             }
         }
         Ok(())

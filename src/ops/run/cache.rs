@@ -32,6 +32,8 @@ pub struct Passes {
     keys: Vec<(usize, Environment, String)>,
 }
 
+const LARGEST_READ: u64 = 32 << 20;
+
 /// One look at a project. Each file is read once, however many criteria depend on it.
 struct Look<'a> {
     project: &'a Arc<Project>,
@@ -48,11 +50,12 @@ impl<'a> Look<'a> {
         Self { project, inherited, snapshots, files: HashMap::new(), globs: HashMap::new(), specs: HashMap::new() }
     }
 
-    /// The project's own go by their bytes, line ends included. For the system's, which are large, times will do.
+    /// The project's own go by their bytes, line ends included. For the system's and for large ones, times will do.
     fn identify(&mut self, file: &Path, is_own: bool) -> String {
         let identity = || {
             let about = file.metadata().ok().filter(std::fs::Metadata::is_file)?;
-            let content = is_own.then(|| std::fs::read(file).ok().map(digest)).flatten();
+            let is_read = is_own && about.len() <= LARGEST_READ;
+            let content = is_read.then(|| std::fs::read(file).ok().map(digest)).flatten();
             Some(format!("{} {}", owner_may_execute(&about), content.unwrap_or_else(|| change_stamp(&about))))
         };
         self.files.entry((file.to_owned(), is_own)).or_insert_with(|| identity().unwrap_or_default()).clone()

@@ -15,7 +15,8 @@ const FAILED: &str = "failed.json";
 pub fn last_failures(project: &Arc<Project>, tests: &[Test]) -> BTreeSet<String> {
     cache::read(&project.root, FAILED).unwrap_or_else(|| {
         let tests: Vec<&Test> = tests.iter().filter(|test| test.root == project.root).collect();
-        let results = tests.iter().zip(History::open(project, Reach::All).last_results(&tests));
+        let reach = if tests.is_empty() { Reach::Nothing } else { Reach::All };
+        let results = tests.iter().zip(History::open(project, reach).last_results(&tests));
         results
             .filter(|(_, last)| last.as_ref().is_some_and(|last| last.status.is_red()))
             .map(|(test, _)| test.name_in_root())

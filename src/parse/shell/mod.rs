@@ -2,6 +2,7 @@
 
 mod cursor;
 mod invocation;
+mod old_bash;
 mod strength;
 mod syntax;
 mod tree;
@@ -10,6 +11,7 @@ mod watch;
 mod words;
 
 pub use invocation::Invocation;
+pub use old_bash::{BashVersion, FULLY_GUARDED, defines_function, may_have_hidden, unguarded};
 pub use strength::{Strength, strength};
 pub use tree::{SyntaxError, SyntaxProblem};
 pub use truisms::first_truism;
@@ -83,6 +85,23 @@ pub fn statements(text: &str) -> Result<Vec<Statement>, SyntaxError> {
 
 pub fn is_blank(text: &str) -> bool {
     text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
+}
+
+/// The script without the blanks at its lines' ends, but for those that may be part of a word or of a document.
+pub fn without_idle_blanks(text: &str) -> String {
+    let (mut tidy, mut end) = (String::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let (bare, ending) = line.strip_suffix('\n').map_or((line, ""), |bare| (bare, "\n"));
+        let trimmed = bare.trim_end_matches([' ', '\t']);
+        end += line.len();
+        let is_between_words = || {
+            let problem = syntax::parse(&text[..end]).err().map(|error| error.problem);
+            !text[..end].contains("<<") && problem.is_none_or(|problem| problem == SyntaxProblem::EndsEarly)
+        };
+        let is_idle = trimmed != bare && !trimmed.ends_with('\\') && is_between_words();
+        tidy.extend([if is_idle { trimmed } else { bare }, ending]);
+    }
+    tidy
 }
 
 /// The line of the spec on which this offset of a script lies.

@@ -118,7 +118,7 @@ impl Parser<'_> {
         } else if self.rest().starts_with(b"((") && self.arithmetic(&mut command) {
             command.form = Form::Test;
         } else if self.eat("(") {
-            (command.form, command.body) = (Form::Group, self.filled_lists()?);
+            (command.form, command.is_subshell, command.body) = (Form::Group, true, self.filled_lists()?);
             self.eat(")").then_some(()).ok_or_else(|| self.unexpected())?;
         } else if self.eat_keyword("{") {
             (command.form, command.body) = (Form::Group, self.filled_lists()?);

@@ -43,6 +43,7 @@ pub struct Command {
     pub words: Vec<Range<usize>>,
     pub is_redirected: bool,
     pub is_loop: bool,
+    pub is_subshell: bool,
     pub substitutions: Vec<Substitution>,
     pub conditions: Vec<List>,
     pub body: Vec<List>,

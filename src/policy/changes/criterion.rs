@@ -2,6 +2,7 @@
 
 use crate::model::keys::{self, CRITERION};
 use crate::model::{CheckKey, Class};
+use crate::parse::shell::without_idle_blanks;
 use crate::policy::checks;
 use crate::policy::form::CriterionForm;
 use crate::policy::order::{Edit, Reasons, by_inclusion, describe, reversed, tighter_if, words};
@@ -60,7 +61,24 @@ pub fn is_empty(form: &CriterionForm) -> bool {
     form.check == "none" && form.keys.contains_key("pending")
 }
 
+/// Editors and formatters take the blanks off the ends of lines.
+fn with_tidy_shell_text(form: &CriterionForm) -> CriterionForm {
+    let mut form = form.clone();
+    let is_shell = matches!(&*form.check, "run" | "scan");
+    let checks = form.keys.iter_mut().filter(|(key, _)| is_shell && matches!(key.as_str(), "run" | "scan"));
+    let supports = form.supports.iter_mut().filter(|it| it["path"].is_null() && it["language"].is_null());
+    for text in checks.map(|(_, text)| text).chain(supports.map(|support| &mut support["body"])) {
+        *text = text.as_str().map_or_else(|| text.clone(), |text| without_idle_blanks(text).into());
+    }
+    form.transcript.iter_mut().for_each(|[command, ..]| *command = without_idle_blanks(command));
+    form
+}
+
 pub fn compare(old: &CriterionForm, new: &CriterionForm) -> Reasons {
+    if old == new {
+        return Reasons::new();
+    }
+    let (old, new) = (&with_tidy_shell_text(old), &with_tidy_shell_text(new));
     if !is_empty(old) || new.check == "none" {
         return compare_parts(old, new);
     }

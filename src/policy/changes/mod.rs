@@ -6,7 +6,7 @@ mod settings;
 mod statements;
 
 use super::form::CriterionForm;
-use super::order::{Reasons, describe, tighter_if, words};
+use super::order::{Reasons, describe, tighter_if, unstopped, words};
 use super::spec_form::{IdForm, SpecForm, StatementForm, subject};
 use crate::model::{Change, Class, id_key};
 use pairs::{Sign, pair};
@@ -167,7 +167,7 @@ impl Comparison<'_> {
                 // A further link takes nothing away, and the text of a new criterion may hold one.
                 let has_lost_link = before.links.iter().any(|link| !after.links.contains(link));
                 reasons.extend(
-                    (before.text != after.text || has_lost || has_gained || has_lost_link)
+                    (unstopped(&before.text) != unstopped(&after.text) || has_lost || has_gained || has_lost_link)
                         .then(|| (Class::Changed, "its words changed".to_owned())),
                 );
                 reasons.extend(

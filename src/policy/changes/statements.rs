@@ -2,7 +2,7 @@
 
 use super::pairs::{Sign, pair};
 use crate::model::{Class, id_key};
-use crate::policy::order::Reasons;
+use crate::policy::order::{Reasons, unstopped};
 use crate::policy::spec_form::{SpecForm, StatementForm};
 use std::collections::{HashMap, HashSet};
 
@@ -58,7 +58,7 @@ pub fn compare<'a>(old: &'a SpecForm, new: &'a SpecForm, criteria: &[Option<usiz
                 |now: &HashSet<String>| after.is_some_and(|form| form.holds.iter().any(|each| now.contains(each)));
             successors.get(held).is_some_and(|now| !is_still_in(now))
         };
-        if before.zip(after).is_some_and(|(before, after)| before.text != after.text) {
+        if before.zip(after).is_some_and(|(before, after)| unstopped(&before.text) != unstopped(&after.text)) {
             note(Class::Changed, "its words changed");
         } else if before.is_some_and(|form| form.holds.iter().any(has_left)) {
             note(Class::Changed, "a criterion that stood in it now stands elsewhere");

@@ -3,7 +3,7 @@
 use super::artifacts::{LARGEST_EMBEDDED, embedded};
 use super::page::Page;
 use crate::model::Provenance;
-use crate::model::text::content_digest;
+use crate::model::content_digest;
 use crate::project::tree::{Disk, Tree};
 use crate::report::gate::minute;
 use serde_json::{Value as Json, json};

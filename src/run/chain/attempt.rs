@@ -123,7 +123,7 @@ impl<'a> ChainAttempt<'a> {
         };
         let env: Vec<_> = criterion.options.env.iter().filter(is_news).cloned().collect();
         describe_terminal(link, context);
-        set_stated(link, &env, context);
+        set_stated(link, &env, if is_due("env") { &criterion.options.unset } else { &[] }, context);
         lay_out_files(link, criterion.options.copy.as_deref().filter(|_| is_due("copy")), &own, context)?;
         let place = Some((criterion.is_sandboxed(), criterion.options.cwd.clone()));
         if is_due("cwd") || self.place != place {

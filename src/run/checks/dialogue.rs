@@ -24,9 +24,9 @@ pub fn typist(turns: &[Turn<'_>], context: &AttemptContext) -> Step<Option<Typis
 }
 
 /// The output of each turn that was reached.
-pub fn outputs(whole: &[u8], typist: Option<&Typist>, is_exact: bool) -> Vec<Output> {
-    let Some(typist) = typist else { return vec![Output::new(whole, is_exact)] };
-    let last = typist.news_in(&decode(whole));
+pub fn outputs(whole: Vec<u8>, typist: Option<&Typist>, is_exact: bool) -> Vec<Output> {
+    let Some(typist) = typist else { return vec![Output::from_bytes(whole, is_exact)] };
+    let last = typist.news_in(&decode(&whole));
     typist.shown.iter().chain([&last]).map(|text| Output::new(text.as_bytes(), is_exact)).collect()
 }
 

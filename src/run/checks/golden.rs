@@ -95,16 +95,16 @@ impl Golden {
 }
 
 fn has_bom(output: &Output) -> bool {
-    encoding_rs::Encoding::for_bom(output.text.as_bytes()).is_some()
+    encoding_rs::Encoding::for_bom(output.text().as_bytes()).is_some()
 }
 
 /// The output, with the line ends and the byte order mark of the old file.
 fn recording(old: &[u8], output: &Output) -> String {
     if output.is_exact {
-        return output.raw.clone();
+        return output.raw().to_owned();
     }
     let ending = if old.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
-    let new: String = output.lines().iter().flat_map(|line| [line, ending]).collect();
+    let new: String = output.lines().from(0).flat_map(|line| [line, ending]).collect();
     let marked = encode_like(old, &encoding::decode(old).text, &new).filter(|_| !has_bom(output));
     marked.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or(new)
 }

@@ -11,6 +11,7 @@ use crate::run::context::AttemptContext;
 use crate::run::doubts;
 use crate::run::shell::StepOptions;
 use crate::run::step::Step;
+use crate::sys::Capture;
 
 pub fn plan<'a>(
     check: &'a RunCheck,
@@ -40,15 +41,15 @@ pub fn plan<'a>(
             && criterion.key_lines.contains_key("run")
             && criterion.options.uses.is_none()
             && matches!(check.exit, None | Some(Figure::Number(_)));
-        let result = running.run_next(StepOptions { records_exit, ..step_options(criterion, exit, asserted) });
+        let mut result = running.run_next(StepOptions { records_exit, ..step_options(criterion, exit, asserted) });
         if let Some(skip) = exits::skip(&result, &criterion.options) {
             return Ok(vec![skip]);
         }
         doubts::of_step(&script, &result, is_read.map(|is_read| !is_read), exit, test, context);
+        let printed = result.output.each_mut().map(Capture::take_bytes);
         let mut faults = faults_of(&check.script, &result, || {
-            let outputs = result.output.each_ref().map(|each| {
-                Output::new(&stripped(each.bytes(), &criterion.options.strips), criterion.options.is_exact)
-            });
+            let options = &criterion.options;
+            let outputs = printed.map(|bytes| Output::from_bytes(stripped(bytes, &options.strips), options.is_exact));
             let observed = [0, 1].map(|at| Observed {
                 expected: &expected[at],
                 output: &outputs[at],

@@ -77,10 +77,10 @@ fn run(
         let is_complete = result.is_complete || unfinished.is_some();
         let StepResult { fault, mut output, typist, .. } = result;
         output.rotate_left(stream);
-        let [output, other] = output;
+        let [mut output, other] = output;
         total += output.bytes().len();
         stopped = unfinished.or(fault).or((total > MAX_ASSERTED_BYTES).then(|| context.shell.stopped(Stop::Flooded)));
-        let seen = dialogue::outputs(&stripped(output.bytes(), &options.strips), typist.as_ref(), options.is_exact);
+        let seen = dialogue::outputs(stripped(output.take_bytes(), &options.strips), typist.as_ref(), options.is_exact);
         let is_compared = stopped.is_none() || is_complete;
         stopped = stopped.map(|mut fault| {
             let status = if let Cause::WrongExit { status, .. } = fault.cause { Some(status) } else { None };

@@ -29,7 +29,7 @@ const LONGEST_PIECE: usize = 32 << 10;
 /// What the shell of a chain has yet to be told.
 #[derive(Default)]
 pub struct News {
-    /// The variables that specrun has set.
+    /// The variables that specrun has set or unset.
     pub names: Vec<String>,
     pub has_moved: bool,
 }
@@ -47,9 +47,10 @@ pub fn opening(news: &News, context: &ShellContext, streams: Streams, had_stdin:
     let stdin = if had_stdin { " </dev/null" } else { "" };
     let mut text = format!("__specrun_text= __specrun_exports=; exec >&93 2>&{stderr}{stdin}");
     for name in news.names.iter().filter(|name| is_variable(name)) {
-        if let Some(value) = context.environment.get(name) {
-            let _ = write!(text, " && builtin export {name}={}", ascii_word(value));
-        }
+        let _ = match context.environment.get(name) {
+            Some(value) => write!(text, " && builtin export {name}={}", ascii_word(value)),
+            None => write!(text, " && builtin unset -v {name}"),
+        };
     }
     if news.has_moved {
         let _ = write!(text, " && builtin cd {}", ascii_word(context.folder.as_os_str()));

@@ -3,7 +3,7 @@
 use super::message::Ended;
 use super::program::Unit;
 use crate::model::{Cause, Fault};
-use crate::parse::shell::{Call, Statement};
+use crate::parse::shell::{BashVersion, Call, FULLY_GUARDED, Statement, defines_function, may_have_hidden, unguarded};
 use std::collections::BTreeMap;
 
 const CUT_OFF: i32 = 141;
@@ -29,6 +29,24 @@ fn is_unrunnable(status: &i32) -> bool {
 
 pub fn cannot_run(status: i32, name: Option<&str>) -> Fault {
     if status == 126 { Cause::NotExecutable } else { Cause::NotFound(name.map(str::to_owned)) }.into()
+}
+
+fn too_old((major, minor): BashVersion, what: &str) -> Fault {
+    let hint =
+        "install a newer bash, on macOS with `brew install bash`; if it is not found, name it in the setting `shell`";
+    Fault::error(format!("bash {major}.{minor} is too old: it can hide a failure in {what}")).hint(hint)
+}
+
+/// A statement in which this bash would let a failure pass.
+pub fn beyond_version(units: &[Unit], (unit, statement): (usize, usize), version: BashVersion) -> Option<Fault> {
+    let has_functions = version < FULLY_GUARDED && units.iter().any(|unit| defines_function(&unit.script.text));
+    unguarded(&units[unit].script.text, statement, version, has_functions).map(|what| too_old(version, what))
+}
+
+/// A failure inside a statement that a newer bash might have stopped at.
+pub fn lost_by_version(unit: &Unit, statement: usize, observed: &Observed, version: BashVersion) -> Option<Fault> {
+    let has_lost = observed.ended.is_strict && observed.ended.status == 0 && !observed.lost.is_empty();
+    has_lost.then(|| may_have_hidden(&unit.script.text, statement, version))?.map(|what| too_old(version, what))
 }
 
 /// A top-level `! CMD` proves absence only when CMD looked, and found nothing.

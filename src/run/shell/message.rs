@@ -1,5 +1,13 @@
 //! The lines that the prelude sends.
 
+use crate::parse::shell::BashVersion;
+
+/// Reads `$BASH_VERSION`.
+pub fn bash_version(text: &str) -> Option<BashVersion> {
+    let mut numbers = text.split('.').map(|number| number.parse().ok());
+    numbers.next()?.zip(numbers.next()?)
+}
+
 /// How a pipeline ended.
 #[derive(Clone, Debug, Default)]
 pub struct Ended {
@@ -16,6 +24,7 @@ pub enum ShellMessage {
     /// A new bash is set up.
     Ready {
         is_posix: bool,
+        version: Option<BashVersion>,
     },
     Begin,
     /// bash dropped the statement that was running.
@@ -51,7 +60,7 @@ impl ShellMessage {
         };
         Some(match kind {
             "forked" => Self::Forked(words.next()?.parse().ok()?),
-            "ready" => Self::Ready { is_posix: line.contains("posix") },
+            "ready" => Self::Ready { is_posix: line.contains("posix"), version: words.next().and_then(bash_version) },
             "begin" => Self::Begin,
             "abandoned" => Self::Abandoned,
             "end" => Self::End(ended(words)?),

@@ -5,6 +5,7 @@
 
 mod chained;
 mod channel;
+mod choice;
 mod context;
 mod direct;
 mod guards;
@@ -18,6 +19,7 @@ mod typist;
 mod warm;
 
 pub use chained::News;
+pub use choice::best_bash;
 pub use context::ShellContext;
 pub use launcher::{Job, Launcher, Shell, run_alone};
 pub use plain::is_native;

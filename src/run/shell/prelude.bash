@@ -1,6 +1,7 @@
 # Runs before a criterion's own text, on bash 3.2 or later. Descriptor 98 is a socket to specrun: each report is one
 # line, and an empty line in reply means "go on".
-exec 98<&0 </dev/null
+# bash 3.2 would keep the one that an outer specrun left open.
+exec 98<&- 98<&0 </dev/null
 __specrun_status=0 __specrun_last= __specrun_stages=(0) __specrun_cut= __specrun_open= __specrun_exports= __specrun_told=
 __specrun_note() {
   [[ -z $__specrun_exports ]] || { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >>"$__specrun_exports"

@@ -140,7 +140,8 @@ impl Program {
             // Redirections are made from left to right, so one more shows that those before it worked.
             let witness = if *is_redirected { r#" 95</dev/null"$(builtin echo redirected >&98)""# } else { "" };
             let report = format!(r#"__specrun_not {} "${{PIPESTATUS[@]}}""#, u8::from(*is_redirected));
-            wraps.add(span, "{ ", format!("; {{ {report}; }} 2>&-; }}"));
+            // Without the `&&`, bash 3.2 would run the ERR trap, which overwrites PIPESTATUS there.
+            wraps.add(span, "{ ", format!(" && {{ case x in esac; }} 2>&-; {{ {report}; }} 2>&-; }}"));
             wraps.add(&(span.start + 1..span.end), " {", format!("{witness}; }}"));
         }
         for span in &watches.counted {

@@ -9,9 +9,9 @@ use super::plain;
 use super::program::{self, Program};
 use super::step::{Restart, StepOptions, StepResult};
 use super::typist::{self, Typist};
-use super::warm::Loan;
+use super::warm::{Loan, WARM_VERSION};
 use crate::model::{Cause, Fault, TerminalSize};
-use crate::parse::shell::line_at;
+use crate::parse::shell::{BashVersion, line_at};
 use crate::sys::{Ending, Keep, Launch, Listening, Process, Stop, Streams};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -22,7 +22,7 @@ const LONGEST_IN_ENVIRONMENT: usize = 32 << 10;
 /// environment, and a long one in a file.
 const BOOTSTRAP: &str = concat!(
     r#"[[ $# == 0 ]] || { IFS= read -r -d '' __b <"$1"; shift; }; "#,
-    r#"eval "$__a"; __specrun_ask ready "$SHELLOPTS" || builtin exit; eval "unset __a __b; $__b""#,
+    r#"eval "$__a"; __specrun_ask ready "$BASH_VERSION" "$SHELLOPTS" || builtin exit; eval "unset __a __b; $__b""#,
 );
 
 pub struct Session {
@@ -37,6 +37,7 @@ pub struct Session {
     units_run: usize,
     is_ready: bool,
     is_posix: bool,
+    version: BashVersion,
     /// The shell waits for a word, or is about to.
     is_waiting: bool,
     /// The shell has ended, or has said that it will.
@@ -92,6 +93,8 @@ impl Session {
             channel,
             is_ready: loan.is_some(),
             is_posix: false,
+            // A new bash says which it is. A warm one has checked itself.
+            version: WARM_VERSION,
             loan,
             typist: None,
             units_run: 0,
@@ -263,9 +266,16 @@ impl Session {
             let statement = &self.program.units[unit].statements[index];
             match report {
                 Some(ShellMessage::Forked(_)) => self.is_ready = true,
-                Some(ShellMessage::Ready { is_posix }) => (self.is_ready, self.is_posix) = (true, is_posix),
+                Some(ShellMessage::Ready { is_posix, version }) => {
+                    (self.is_ready, self.is_posix, self.version) = (true, is_posix, version.unwrap_or(self.version));
+                }
                 Some(ShellMessage::Abandoned) => return Err(Cause::Unexpandable.into()),
-                Some(ShellMessage::Begin) => has_begun = true,
+                Some(ShellMessage::Begin) => {
+                    match guards::beyond_version(&self.program.units, (unit, index), self.version) {
+                        Some(fault) => return Err(fault.into()),
+                        None => has_begun = true,
+                    }
+                }
                 Some(ShellMessage::Missing(chain)) => {
                     observed.missing.extend((observed.missing.len() < 1000).then_some(chain))
                 }
@@ -357,6 +367,9 @@ impl Session {
             return Err(fault.into());
         }
         let unit = &self.program.units[place.0];
+        if let Some(fault) = guards::lost_by_version(unit, place.1, observed, self.version) {
+            return Err(fault.into());
+        }
         let is_last = place.1 + 1 == unit.statements.len();
         if self.is_over && observed.ended.status == 0 && !is_last {
             return Err(Fault::failed("the shell exited 0 here, before the last statement")

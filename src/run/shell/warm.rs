@@ -23,11 +23,13 @@ use std::time::{Duration, Instant};
 ///   `wait -f` can spin for ever.
 /// - A subshell dies of QUIT, until `trap -` has it ignore that as a new bash does.
 const SERVER: &str = concat!(
-    r#"((BASH_VERSINFO[0] >= 5)) || exit; exec &>/dev/null; eval "$__a"; "#,
+    r#"((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || exit; exec &>/dev/null; eval "$__a"; "#,
     r#"while read -r -u 98 __a; do [[ $__a == [1-9]* ]] || continue; set -m; ( set +m; BASH_SUBSHELL=0; trap - QUIT; "#,
     r#"read -r -u 98 -N $__a __b && eval "$__b" && __specrun_ask forked $BASHPID || builtin exit; "#,
     r#"eval "unset __a __b; $__b" ) & set +m; wait $!; echo gone $? >&98; done"#,
 );
+/// The oldest that `SERVER` accepts.
+pub const WARM_VERSION: crate::parse::shell::BashVersion = (5, 1);
 /// A longer request gains nothing, and a variable this long may be more than a program can be started with.
 const LONGEST_REQUEST: usize = 32 << 10;
 const PATIENCE: Duration = Duration::from_secs(10);

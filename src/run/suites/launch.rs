@@ -46,6 +46,7 @@ impl SuiteLaunch<'_> {
             return run;
         }
         context.set("SPECRUN_JUNIT", &junit);
+        suite.unset.iter().for_each(|name| context.unset(name));
         for (name, value) in &suite.env {
             context.set(name, context.fill(value));
         }

@@ -78,6 +78,7 @@ impl Shared {
             if !spec.blocks.iter().any(|block| Arc::ptr_eq(&block.support, support)) {
                 let mut own = new_context()?;
                 inherit(&mut own, &variables, &Environment::default());
+                defaults.unset.iter().for_each(|name| own.unset(name));
                 defaults.env.iter().for_each(|(name, value)| own.set(name, own.fill(value)));
                 inherit(&mut own, &[], &exports);
                 let is_earlier =

@@ -53,7 +53,7 @@ pub fn files(workspace: &Workspace, project: &Project, suites: &[Suite], paths: 
     let globs: Vec<(&Suite, Globs)> = suites.iter().map(|suite| (suite, Globs::checked(&file_globs(suite)))).collect();
     for folder in folders {
         let below = project.tree.files(&folder, Arc::new(is_entered)).map_err(|it| Error::io("search", &folder, it))?;
-        for location in below {
+        for location in below.into_iter().filter(|file| !crate::sys::files::is_leftover(file)) {
             let path = project.path_of(&location);
             if Language::of(&path).is_some_and(|it| globs.iter().any(|(suite, globs)| holds(suite, globs, &path, it))) {
                 found.entry(location).or_insert(false);

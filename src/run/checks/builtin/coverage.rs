@@ -1,8 +1,8 @@
-//! Reads lcov and Cobertura reports.
+//! Reads lcov, Cobertura and Go's coverage reports.
 
 use crate::model::Fault;
 use crate::run::step::Step;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The lines that were hit, and all that could be.
@@ -28,6 +28,20 @@ fn lcov(text: &str) -> (f64, f64) {
     }
 }
 
+/// The blocks of a Go profile: each one's file and range, its number of statements, and whether it ran.
+fn go_blocks(text: &str) -> Option<BTreeMap<&str, (f64, bool)>> {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
+    lines.peek().filter(|first| first.starts_with("mode:"))?;
+    let mut blocks = BTreeMap::new();
+    // Profiles are joined end to end, and with `-coverpkg` the tests of each package report on every block.
+    for line in lines.filter(|line| !line.starts_with("mode:")) {
+        let [hits, statements, block] = line.rsplitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
+        blocks.entry(block).or_insert((statements.parse::<u32>().ok()?.into(), false)).1 |=
+            hits.parse::<u64>().ok()? > 0;
+    }
+    Some(blocks)
+}
+
 fn xml(text: &str) -> Option<roxmltree::Document<'_>> {
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
     roxmltree::Document::parse_with_options(text.trim_start(), options).ok()
@@ -35,6 +49,12 @@ fn xml(text: &str) -> Option<roxmltree::Document<'_>> {
 
 /// The names under which the measured files may be found.
 pub fn sources(text: &str) -> Vec<String> {
+    if let Some(blocks) = go_blocks(text) {
+        // Go names a file by its import path, whose start is the module's name.
+        let files: BTreeSet<&str> = blocks.keys().filter_map(|block| Some(block.rsplit_once(':')?.0)).collect();
+        let endings = files.into_iter().flat_map(|file| file.match_indices('/').map(move |(at, _)| &file[at + 1..]));
+        return endings.map(str::to_owned).collect();
+    }
     let Some(report) = xml(text) else {
         return text.lines().filter_map(|line| line.trim().strip_prefix("SF:")).map(str::to_owned).collect();
     };
@@ -57,15 +77,19 @@ fn cobertura(text: &str) -> Option<(f64, f64)> {
 }
 
 pub fn check(name: &str, text: &str, least: f64) -> Step<()> {
-    let (hit, all) = cobertura(text).unwrap_or_else(|| lcov(text));
+    let add = |(hit, all): (f64, f64), (size, ran): (f64, bool)| (hit + if ran { size } else { 0.0 }, all + size);
+    let statements = go_blocks(text).map(|blocks| blocks.into_values().fold((0.0, 0.0), add));
+    let unit = if statements.is_some() { "statements" } else { "lines" };
+    let (hit, all) = statements.or_else(|| cobertura(text)).unwrap_or_else(|| lcov(text));
     let share = hit * 100.0 / all;
     match share {
         _ if !(0.0..=100.0).contains(&share) => {
-            Err(Fault::error(format!("{name} measures no line, or is neither lcov nor Cobertura")).into())
+            Err(Fault::error(format!("{name} measures no line, or is not in the format of lcov, Cobertura or Go"))
+                .into())
         }
         // A rate such as 0.29 has no exact binary form.
         _ if share + 1e-9 < least => Err(Fault::failed(format!(
-            "{name} shows {:.2}% of lines covered, below {least}%",
+            "{name} shows {:.2}% of {unit} covered, below {least}%",
             (share * 100.0).floor() / 100.0
         ))
         .into()),

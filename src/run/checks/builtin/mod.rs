@@ -11,12 +11,17 @@ use crate::model::text::count;
 use crate::model::{Builtin, BuiltinCheck, Fault, Test};
 use crate::parse::skeleton;
 use crate::plan::lacks;
-use crate::project::{is_markdown, tree};
+use crate::project::is_markdown;
+use crate::project::tree::{self, Disk, Tree};
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
-use crate::sys::files::relative;
+use crate::sys::files::{is_leftover, relative};
+use crate::tools::git;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
 
-const COVERAGE: [&str; 11] = [
+const COVERAGE: [&str; 13] = [
     "lcov.info",
     "coverage.lcov",
     "coverage.info",
@@ -28,7 +33,11 @@ const COVERAGE: [&str; 11] = [
     "coverage/cobertura-coverage.xml",
     "coverage/cobertura.xml",
     "coverage/coverage.xml",
+    "coverage.out",
+    "cover.out",
 ];
+const NO_PACKAGES: [&str; 10] =
+    ["node_modules", "vendor", "target", "venv", "test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"];
 const LOG_ERROR: &str = r#"\b(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE)\b|panicked at|^Traceback |^[\w.]+(?:Error|Exception)(?::|$)|^Exception in thread |(?i:^\W*(?:error|fatal)\b|\b(?:error|fatal):|\[(?:error|fatal)\]|level"?[=:] ?"?(?:error|fatal))"#;
 
 /// A file's path from the root, and its text.
@@ -49,7 +58,10 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
     let find = |defaults: &[&str], what: &str| {
         let stated = test.spec.settings.check_inputs.get(builtin.name());
         let names = stated.map_or(defaults.to_vec(), |names| names.iter().map(String::as_str).collect());
-        let found = read(&names, test, stated.is_some())?;
+        let mut found = read(&names, test, stated.is_some())?;
+        if builtin == Builtin::Coverage && stated.is_none() {
+            found.extend(read(&reports_of_packages(&test.root)?, test, false)?);
+        }
         if found.is_empty() {
             Err(Box::new(lacks(builtin, what, "FILE").hint(format!("it looked for {}", names.join(", ")))))
         } else {
@@ -57,7 +69,7 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
         }
     };
     match builtin {
-        Builtin::Coverage => find(&COVERAGE, "lcov or Cobertura report")?.iter().try_for_each(|(name, text)| {
+        Builtin::Coverage => find(&COVERAGE, "coverage report")?.iter().try_for_each(|(name, text)| {
             mind_the_age(name, age::Named::All(coverage::sources(text)));
             coverage::check(name, text, min.unwrap_or(80.0))
         }),
@@ -85,11 +97,26 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
     }
 }
 
+/// The coverage reports in the packages of a monorepo. Those among a package's tests are samples.
+fn reports_of_packages(root: &Path) -> Step<Vec<String>> {
+    let is_source = |folder: &Path| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        !name.starts_with('.') && !NO_PACKAGES.contains(&&*name) && !git::is_top(folder)
+    };
+    let (note, folders) = mpsc::channel();
+    let enter = move |folder: &Path| is_source(folder) && note.send(folder.to_owned()).is_ok();
+    Disk.files(root, Arc::new(enter)).map_err(cannot("search", root))?;
+    let reports: BTreeSet<_> = folders.try_iter().flat_map(|folder| COVERAGE.map(|name| folder.join(name))).collect();
+    let reports = reports.into_iter().filter(|file| !COVERAGE.iter().any(|name| root.join(name) == *file));
+    Ok(reports.filter(|file| file.is_file()).map(|file| relative(&file, root)).collect())
+}
+
 /// With `are_stated`, each name must find a file.
 fn read(names: &[impl AsRef<str>], test: &Test, are_stated: bool) -> Step<Vec<Document>> {
     let mut documents = Vec::new();
     for name in names.iter().map(AsRef::as_ref) {
-        let files = files_for(name, &test.root)?;
+        let mut files = files_for(name, &test.root)?;
+        files.retain(|file| !is_leftover(file));
         if files.is_empty() && are_stated {
             return Err(Fault::error(format!("`check-inputs` names `{name}`, and there is no such file")).into());
         }
