@@ -41,7 +41,7 @@ def lenses(specrun: str, count: int, folder: Path) -> Command:
     folder = with_records(specrun, count, folder)
     file = {"uri": (folder / "a.md").as_uri()}
     opened = file | {"languageId": "markdown", "version": 1, "text": (folder / "a.md").read_text()}
-    messages = [
+    messages: list[dict[str, object]] = [
         {"id": 1, "method": "initialize", "params": {"capabilities": {}, "rootUri": folder.as_uri()}},
         {"method": "initialized", "params": {}},
         {"method": "textDocument/didOpen", "params": {"textDocument": opened}},
@@ -49,7 +49,7 @@ def lenses(specrun: str, count: int, folder: Path) -> Command:
         {"id": 3, "method": "shutdown"},
         {"method": "exit"},
     ]
-    bodies = (json.dumps({"jsonrpc": "2.0"} | message) for message in messages)
+    bodies = (json.dumps({"jsonrpc": "2.0", **message}) for message in messages)
     requests = folder.with_suffix(".requests")
     requests.write_text("".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies))
     return Command(["sh", "-c", 'exec "$0" lsp <"$1"', specrun, str(requests)], folder, prints="failed")

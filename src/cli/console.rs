@@ -65,7 +65,7 @@ impl Console {
         secrets.spare_report(report);
         match format {
             Format::Json | Format::Sarif => secrets.masked_json(text),
-            Format::Junit => secrets.masked_xml(text),
+            Format::Junit | Format::Xunit => secrets.masked_xml(text),
             // The page masks each text that it takes in, and its style sheet must stay as its hash says.
             Format::Html => text,
             _ => secrets.masked_markup(text),

@@ -57,15 +57,19 @@ impl ReportFile {
             .map_err(|_| crate::model::text::suggest(format, names.iter().map(String::as_str)))?;
         let file = PathBuf::from(file);
         // One slip, as in `--report markdown=docs/checkout.spec.md`, must not cost a spec or a PRD.
-        let old = (crate::project::is_markdown(&file) && file.is_file())
+        let real = file.canonicalize().unwrap_or_else(|_| file.clone());
+        let old = ([&file, &real].iter().any(|name| crate::project::is_markdown(name)) && file.is_file())
             .then(|| crate::project::tree::read_text(&crate::project::tree::Disk, &file).ok())
             .flatten()
             .filter(|old| !old.starts_with("## specrun: "));
         let spec = old.map(|old| crate::parse::spec(&file.to_string_lossy(), old, &Default::default()));
         if spec.is_some_and(|spec| spec.declares_itself || !spec.own.definitions.is_empty())
-            || file.ends_with(crate::model::SETTINGS_FILE)
+            || [&file, &real].iter().any(|name| name.ends_with(crate::model::SETTINGS_FILE))
         {
             return Err(format!("{} holds criteria, ids or settings, and would be overwritten", file.display()));
+        }
+        if real.ancestors().any(|above| above.ends_with(".specrun/ledger") || above.ends_with(".specrun/evidence")) {
+            return Err(format!("{} is part of the ledger, which only takes records", file.display()));
         }
         Ok(Self { format, file })
     }

@@ -90,7 +90,8 @@ pub fn describe(name: &str, old: Option<&Value>, new: Option<&Value>) -> String 
     )
 }
 
-/// markdownlint takes such a mark off the end of a heading.
+/// Without the one mark after its last word, which markdownlint takes off a heading.
 pub fn unstopped(text: &str) -> &str {
-    text.trim_end_matches(['.', ',', ';', ':', '!', '。', '，', '；', '：', '！'])
+    let before = text.strip_suffix(['.', ',', ';', ':', '!', '。', '，', '；', '：', '！']);
+    before.filter(|words| words.ends_with(char::is_alphabetic)).unwrap_or(text)
 }

@@ -225,10 +225,17 @@ pub fn replace(file: &Path, before: Option<&[u8]>, bytes: &[u8]) -> io::Result<(
 
 /// Writes a file that another program will read. It is there whole or not at all, and never stays as it was.
 pub fn publish(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    // To open a stream anew would empty the log that it goes to.
+    match file.to_str().unwrap_or_default() {
+        "/dev/stdout" | "/dev/fd/1" => return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        "/dev/stderr" | "/dev/fd/2" => return io::stderr().write_all(bytes),
+        _ if file.starts_with("/dev/fd") => return File::options().append(true).open(file)?.write_all(bytes),
+        _ => {}
+    }
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let about = file.symlink_metadata().ok();
-    // A link may be /dev/stdout, and a file with several names must keep them.
+    // A link stays one, and a file with several names must keep them.
     let can_be_replaced = about.as_ref().is_none_or(|about| about.is_file() && about.nlink() == 1);
     let in_one_step = || {
         let mut new = draft_in(folder, ".specrun-")?;

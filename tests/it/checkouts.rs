@@ -38,8 +38,11 @@ fn a_protected_submodule_is_compared_file_by_file() {
     assert_eq!(project.left(&BASE), "block: library/check");
     project.git(&["submodule", "deinit", "-f", "library"]);
     project.run(&["gate", "--base", "main"]).exits(2).says("git submodule update --init");
-    project.git(&["reset", "-q", "--hard", "main"]);
+    project.git(&["checkout", "-q", "main"]);
     assert_eq!(project.left(&BASE), "accept");
+    project.write("specrun.yaml", "out-of-scope: [library/c*]\n").commit("forbids").branch("other");
+    project.git(&["merge", "-q", "--no-edit", "work"]);
+    project.run(&["gate", "--base", "main"]).exits(2).says("git submodule update --init");
 }
 
 #[test]

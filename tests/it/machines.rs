@@ -105,7 +105,21 @@ fn a_full_disk_leaves_neither_half_a_report_nor_the_old_one() {
     project.ok(&["--report", "json=out/r.json"]);
     limited(&project, "trap '' XFSZ; ulimit -f 2", &["--report", "json=out/r.json"]).exits(4).says("out/r.json");
     assert_eq!(std::fs::read_dir(project.root.join("out")).unwrap().count(), 0);
-    project.ok(&["-q", "--report", "junit=/dev/stdout"]).says("<testsuites");
+}
+
+#[test]
+fn a_report_empties_no_log_and_reaches_no_spec_through_a_link() {
+    let project = Project::with(&sh("test -f a.md"));
+    project.write("specrun.yaml", "").write("log", "earlier\n").ok(&["--record"]);
+    limited(&project, "exec >>log 3>>log", &["-q", "--report=junit=/dev/stdout", "--report=json=/dev/fd/3"]).exits(0);
+    let log = project.read("log");
+    assert!(log.starts_with("earlier\n1 passed") && log.contains("</testsuites>\n{"), "{log}");
+    for (place, target) in ["a.md", "specrun.yaml", &project.records()[0]].into_iter().enumerate() {
+        let before = project.read(target);
+        symlink(target, project.root.join(format!("{place}.xml"))).unwrap();
+        project.run(&[&format!("--report=junit={place}.xml")]).exits(2);
+        assert_eq!(project.read(target), before);
+    }
 }
 
 #[test]

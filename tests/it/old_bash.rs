@@ -3,11 +3,12 @@
 use crate::kit::*;
 
 /// Scripts that must fail, each of which some old bash lets pass.
-const FAILING: [&str; 7] = [
+const FAILING: [&str; 8] = [
     "for i in 1; do [[ a == b ]]; true; done",
     "f() { (( 0 )); true; }\nf",
     "(false; true)",
     "for i in 1; do while read x; do :; done <missing; true; done",
+    "f() { { echo a; } >missing/a; echo b; }\nf",
     "x=$(false; echo)",
     "f() { false; true; }\nx=$(f)",
     "eval 'x=$(false; echo)'",
@@ -33,9 +34,9 @@ fn disguise(project: &Project, version: &str) {
 #[test]
 fn what_an_old_bash_cannot_guard_is_an_error() {
     for (version, expected) in [
-        ("3.2.57", "error error error error error error error passed passed"),
-        ("4.2.46", "failed failed failed failed error error error passed passed"),
-        ("4.4.18", "failed failed failed failed failed failed failed passed passed"),
+        ("3.2.57", "error error error error error error error error passed passed"),
+        ("4.2.46", "failed failed failed failed failed error error error passed passed"),
+        ("4.4.18", "failed failed failed failed failed failed failed failed passed passed"),
     ] {
         let project = Project::with(&spec());
         disguise(&project, version);

@@ -18,7 +18,7 @@ fn coverage_is_read_as_go_and_a_monorepos_packages_write_it() {
     assert_eq!(status(&[("coverage.out", &format!("{go}mode: set\nshop/a.go:3.2,5.3 9 0\n"))]), "passed");
     assert_eq!(status(&[("coverage.out", "mode: set\n")]), "error");
     assert_eq!(status(&[("coverage.out", &format!("{go}shop/a.go:9.2,"))]), "error");
-    assert_eq!(status(&[("services/api/cover.out", go)]), "passed");
+    assert_eq!(status(&[("services/api/coverage.txt", go), ("coverage.txt", "TOTAL 12%\n")]), "passed");
     assert_eq!(status(&[("coverage.out", go), ("packages/web/coverage/lcov.info", half)]), "failed");
     assert_eq!(
         status(&[("coverage.out", go), ("tests/lcov.info", half), ("node_modules/a/lcov.info", half)]),
@@ -149,4 +149,12 @@ fn an_abort_in_cursor_also_holds_for_the_hook_of_claude_code() {
     assert_eq!(stop(r#"{"status": "completed", "cursor_version": "2.4"}"#)["decision"], "block");
     assert_eq!(stop(r#"{"status": "aborted", "cursor_version": "2.4"}"#), serde_json::json!({}));
     project.ok(&["hook", "install", "--agent", "gemini"]).says("runs no hook in a folder that is not trusted");
+}
+
+#[test]
+fn a_mark_that_ends_a_heading_counts_unless_it_only_closes_a_word() {
+    for (old, new) in [("is ;", "is ,"), ("is 5!", "is 5"), ("is Loading...", "is Loading")] {
+        let project = Project::with(&format!("## REQ-1: It {old}\n\n{}", sh("test -f a.md")));
+        project.commit("first").replace("a.md", old, new).run(&["diff", "--base", "main"]).says("its words changed");
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::base::Base;
 use crate::model::text::quote;
-use crate::model::{Error, Result};
+use crate::model::{Error, Globs, Result};
 use crate::policy::spec_form::SpecForm;
 use crate::project::Project;
 use crate::tools::git::{Git, is_top};
@@ -50,11 +50,12 @@ impl Absent {
                 quote(&folder)
             )));
         }
-        let is_protected = |path: &&String| baseline.watched().is_some_and(|globs| globs.may_match_below(path));
+        let guarded = [baseline.watched().unwrap_or_default(), Globs::checked(&baseline.list("out-of-scope"))];
+        let is_protected = |path: &&String| guarded.iter().any(|globs| globs.may_match_below(path));
         self.submodules.iter().find(is_protected).map_or(Ok(()), |path| {
             Err(Error::Usage(format!(
-                "the submodule {path} is protected and has changed, and is not checked out to be compared: run \
-                 `git submodule update --init`, or to remove it, first have it taken out of `protect`"
+                "the submodule {path} has changed, and is not checked out to be held against `protect` and `out-of-scope`: run \
+                 `git submodule update --init`, or to remove it, first have it taken out of those settings"
             )))
         })
     }

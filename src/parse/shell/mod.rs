@@ -11,7 +11,7 @@ mod watch;
 mod words;
 
 pub use invocation::Invocation;
-pub use old_bash::{BashVersion, FULLY_GUARDED, defines_function, may_have_hidden, unguarded};
+pub use old_bash::{BashVersion, FULLY_GUARDED, REDIRECTED, SEES_REDIRECTIONS, defines_function, unguarded};
 pub use strength::{Strength, strength};
 pub use tree::{SyntaxError, SyntaxProblem};
 pub use truisms::first_truism;

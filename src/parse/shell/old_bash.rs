@@ -12,8 +12,8 @@ pub const FULLY_GUARDED: BashVersion = (4, 4);
 /// From this one on, `set -e` acts on every kind of command, and a missing program is reported.
 const STRICT: BashVersion = (4, 1);
 /// From this one on, `set -e` acts on a loop or a block whose redirection fails.
-const SEES_REDIRECTIONS: BashVersion = (5, 1);
-const REDIRECTED: &str = "a redirected loop or block inside another";
+pub const SEES_REDIRECTIONS: BashVersion = (5, 1);
+pub const REDIRECTED: &str = "a redirected loop or block inside another";
 
 struct Search<'a> {
     text: &'a str,
@@ -30,17 +30,6 @@ pub fn unguarded(text: &str, statement: usize, version: BashVersion, has_functio
         return Some("`PIPESTATUS`");
     }
     Search { text, is_lax, has_functions }.list(list, true)
-}
-
-/// As `unguarded`, for a statement in which something is known to have failed. Where nothing did, these versions are sound.
-pub fn may_have_hidden(text: &str, statement: usize, version: BashVersion) -> Option<&'static str> {
-    fn is_in(lists: &[List]) -> bool {
-        commands(lists).any(|it| (it.is_redirected && !it.body.is_empty() && !it.is_subshell) || is_in(&it.body))
-    }
-    let lists = (version < SEES_REDIRECTIONS).then(|| syntax::parse(text).ok())??;
-    let functions = commands(lists.get(..statement)?).filter(|command| command.form == Form::Function);
-    let mut reached = functions.chain(commands(lists.get(statement..=statement)?));
-    reached.any(|command| is_in(&command.body)).then_some(REDIRECTED)
 }
 
 pub fn defines_function(text: &str) -> bool {

@@ -25,6 +25,8 @@ pub enum Loss {
     Cut,
     Substitution,
     Background,
+    /// A redirected loop or block inside another. Only an old bash goes on when the redirection fails.
+    Redirection,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -196,6 +198,16 @@ impl Finder<'_> {
             {
                 let end = list.pipelines.last().map_or(list.span.end, |last| last.end);
                 self.watch(loss, list.span.start..end, may_answer);
+            }
+            if let Some(last @ Pipeline { negation: None, .. }) = list.pipelines.last()
+                && matches!(&last.stages[..], [only] if only.is_redirected && !only.body.is_empty() && !only.is_subshell)
+                && !(around.is_top || around.is_handled || list.is_background)
+            {
+                self.found.places.push(Watch {
+                    loss: Loss::Redirection,
+                    span: list.span.start..last.end,
+                    may_answer: false,
+                });
             }
             for (place, pipeline) in list.pipelines.iter().enumerate() {
                 let is_taken = is_read

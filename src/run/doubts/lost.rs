@@ -19,7 +19,9 @@ pub fn of_lost_failures(result: &StepResult, context: &AttemptContext) {
     for LostFailure { loss, command, line, status } in result.lost.iter().filter(counts).take(MOST_OF_A_KIND) {
         let (place, hint) = match loss {
             Loss::Statement => ("before the next command", "join the commands with `&&`, or give each its own line"),
-            Loss::Inner => ("inside a function or a block", "add `|| exit 1` to it; `set -e` does not act here"),
+            Loss::Inner | Loss::Redirection => {
+                ("inside a function or a block", "add `|| exit 1` to it; `set -e` does not act here")
+            }
             Loss::LoopEnd => {
                 ("at the end of a loop's body", "add `|| exit 1` to it; for a condition, write `if …; then …; fi`")
             }

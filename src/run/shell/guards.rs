@@ -1,9 +1,11 @@
 //! The rules that keep a statement from passing when it proved nothing.
 
 use super::message::Ended;
-use super::program::Unit;
+use super::program::{Program, Unit};
 use crate::model::{Cause, Fault};
-use crate::parse::shell::{BashVersion, Call, FULLY_GUARDED, Statement, defines_function, may_have_hidden, unguarded};
+use crate::parse::shell::{
+    BashVersion, Call, FULLY_GUARDED, REDIRECTED, SEES_REDIRECTIONS, Statement, defines_function, unguarded,
+};
 use std::collections::BTreeMap;
 
 const CUT_OFF: i32 = 141;
@@ -43,10 +45,10 @@ pub fn beyond_version(units: &[Unit], (unit, statement): (usize, usize), version
     unguarded(&units[unit].script.text, statement, version, has_functions).map(|what| too_old(version, what))
 }
 
-/// A failure inside a statement that a newer bash might have stopped at.
-pub fn lost_by_version(unit: &Unit, statement: usize, observed: &Observed, version: BashVersion) -> Option<Fault> {
-    let has_lost = observed.ended.is_strict && observed.ended.status == 0 && !observed.lost.is_empty();
-    has_lost.then(|| may_have_hidden(&unit.script.text, statement, version))?.map(|what| too_old(version, what))
+/// A block that has failed, perhaps in its redirection, at which a newer bash would have stopped.
+pub fn lost_by_version(program: &Program, observed: &Observed, version: BashVersion) -> Option<Fault> {
+    let went_on = version < SEES_REDIRECTIONS && observed.ended.is_strict && observed.ended.status == 0;
+    (went_on && observed.lost.keys().any(|place| program.is_redirection(*place))).then(|| too_old(version, REDIRECTED))
 }
 
 /// A top-level `! CMD` proves absence only when CMD looked, and found nothing.

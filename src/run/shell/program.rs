@@ -119,7 +119,7 @@ impl Program {
             match watch.loss {
                 Loss::Statement => {}
                 // `case` leaves `$_` and PIPESTATUS alone, and `&&` keeps `-e` from acting on the status.
-                Loss::Inner | Loss::LoopEnd => {
+                Loss::Inner | Loss::LoopEnd | Loss::Redirection => {
                     wraps.add(
                         span,
                         "",
@@ -173,8 +173,13 @@ impl Program {
         })
     }
 
+    pub fn is_redirection(&self, number: usize) -> bool {
+        self.watches.get(number).is_some_and(|(_, watch)| watch.loss == Loss::Redirection)
+    }
+
     pub fn lost_failure(&self, number: usize, status: i32) -> Option<LostFailure> {
-        let (unit, watch) = self.watches.get(number).filter(|_| self.is_failure(number, status))?;
+        let (unit, watch) =
+            self.watches.get(number).filter(|_| self.is_failure(number, status) && !self.is_redirection(number))?;
         let script = &self.units[*unit].script;
         let (command, line) =
             (script.text[watch.span.clone()].trim().to_owned(), shell::line_at(script, watch.span.start));

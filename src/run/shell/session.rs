@@ -367,7 +367,7 @@ impl Session {
             return Err(fault.into());
         }
         let unit = &self.program.units[place.0];
-        if let Some(fault) = guards::lost_by_version(unit, place.1, observed, self.version) {
+        if let Some(fault) = guards::lost_by_version(&self.program, observed, self.version) {
             return Err(fault.into());
         }
         let is_last = place.1 + 1 == unit.statements.len();

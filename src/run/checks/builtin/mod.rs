@@ -2,6 +2,7 @@
 
 mod age;
 mod coverage;
+mod coverage_files;
 mod sarif;
 
 use super::paths::files_for;
@@ -11,33 +12,11 @@ use crate::model::text::count;
 use crate::model::{Builtin, BuiltinCheck, Fault, Test};
 use crate::parse::skeleton;
 use crate::plan::lacks;
-use crate::project::is_markdown;
-use crate::project::tree::{self, Disk, Tree};
+use crate::project::{is_markdown, tree};
 use crate::run::context::AttemptContext;
 use crate::run::step::{Step, cannot};
 use crate::sys::files::{is_leftover, relative};
-use crate::tools::git;
-use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::{Arc, mpsc};
 
-const COVERAGE: [&str; 13] = [
-    "lcov.info",
-    "coverage.lcov",
-    "coverage.info",
-    "coverage/lcov.info",
-    "target/lcov.info",
-    "target/llvm-cov/lcov.info",
-    "coverage.xml",
-    "cobertura.xml",
-    "coverage/cobertura-coverage.xml",
-    "coverage/cobertura.xml",
-    "coverage/coverage.xml",
-    "coverage.out",
-    "cover.out",
-];
-const NO_PACKAGES: [&str; 10] =
-    ["node_modules", "vendor", "target", "venv", "test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"];
 const LOG_ERROR: &str = r#"\b(?:ERROR|FATAL|CRITICAL|PANIC|SEVERE)\b|panicked at|^Traceback |^[\w.]+(?:Error|Exception)(?::|$)|^Exception in thread |(?i:^\W*(?:error|fatal)\b|\b(?:error|fatal):|\[(?:error|fatal)\]|level"?[=:] ?"?(?:error|fatal))"#;
 
 /// A file's path from the root, and its text.
@@ -60,7 +39,7 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
         let names = stated.map_or(defaults.to_vec(), |names| names.iter().map(String::as_str).collect());
         let mut found = read(&names, test, stated.is_some())?;
         if builtin == Builtin::Coverage && stated.is_none() {
-            found.extend(read(&reports_of_packages(&test.root)?, test, false)?);
+            found.extend(read(&coverage_files::further(&test.root)?, test, false)?);
         }
         if found.is_empty() {
             Err(Box::new(lacks(builtin, what, "FILE").hint(format!("it looked for {}", names.join(", ")))))
@@ -69,7 +48,7 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
         }
     };
     match builtin {
-        Builtin::Coverage => find(&COVERAGE, "coverage report")?.iter().try_for_each(|(name, text)| {
+        Builtin::Coverage => find(&coverage_files::USUAL, "coverage report")?.iter().try_for_each(|(name, text)| {
             mind_the_age(name, age::Named::All(coverage::sources(text)));
             coverage::check(name, text, min.unwrap_or(80.0))
         }),
@@ -95,20 +74,6 @@ fn read_reports(BuiltinCheck { builtin, min }: BuiltinCheck, test: &Test, contex
         | Builtin::SmokeTestPass
         | Builtin::HookFires => Err(lacks(builtin, "command to run", "COMMAND").into()),
     }
-}
-
-/// The coverage reports in the packages of a monorepo. Those among a package's tests are samples.
-fn reports_of_packages(root: &Path) -> Step<Vec<String>> {
-    let is_source = |folder: &Path| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        !name.starts_with('.') && !NO_PACKAGES.contains(&&*name) && !git::is_top(folder)
-    };
-    let (note, folders) = mpsc::channel();
-    let enter = move |folder: &Path| is_source(folder) && note.send(folder.to_owned()).is_ok();
-    Disk.files(root, Arc::new(enter)).map_err(cannot("search", root))?;
-    let reports: BTreeSet<_> = folders.try_iter().flat_map(|folder| COVERAGE.map(|name| folder.join(name))).collect();
-    let reports = reports.into_iter().filter(|file| !COVERAGE.iter().any(|name| root.join(name) == *file));
-    Ok(reports.filter(|file| file.is_file()).map(|file| relative(&file, root)).collect())
 }
 
 /// With `are_stated`, each name must find a file.
