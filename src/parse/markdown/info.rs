@@ -131,11 +131,13 @@ pub fn role_like(word: &str) -> Option<&'static str> {
     if word == "criterion" {
         return Some("criterion");
     }
-    // Each letter that the role lacks takes an edit, which spares most words the slow comparison.
+    // Each letter that only one of the two has takes an edit, which spares most words the slow comparison.
+    let lacking = |of: &str, other: &str| of.chars().filter(|letter| !other.contains(*letter)).count();
     let within = |role: &str, distance| {
         word.len() < 16
             && word.chars().count() + distance >= role.len()
-            && word.chars().filter(|letter| !role.chars().any(|own| own == *letter)).nth(distance).is_none()
+            && lacking(&word, role) <= distance
+            && lacking(role, &word) <= distance
             && (word == role || strsim::damerau_levenshtein(&word, role) <= distance)
     };
     if within("criterion", 2) || within("criteria", 1) {
