@@ -86,25 +86,34 @@ impl<'a> Matcher<'a> {
         Ok(matches)
     }
 
-    /// With `(re*)` and the like the earliest place is not always the best, so every place is kept.
+    /// With `(re*)` and the like the earliest place is not always the best. So the output is read once, with every place
+    /// in the pattern that its lines so far can lead to.
     fn take_counted(&mut self, pattern: &'a [Line], output: &Lines<'a>) -> Result<bool, TooAmbiguous> {
-        let mut states: BTreeSet<(usize, Bindings<'a>)> =
-            self.candidates.iter().map(|bound| (0, bound.clone())).collect();
+        let mut recurring: Vec<Vec<&str>> = Vec::new();
         for line in pattern {
             line.names().for_each(|name| *self.remaining.entry(name).or_default() -= 1);
-            let matters = |name: &str| self.remaining[name] > 0 || line.names().filter(|own| *own == name).count() > 1;
-            let mut next = BTreeSet::new();
-            while let Some((at, bound)) = states.pop_first() {
+            let recurs = |name: &&str| self.remaining[name] > 0 || line.names().filter(|own| own == name).count() > 1;
+            recurring.push(line.names().filter(recurs).collect());
+        }
+        let mut states: BTreeSet<(usize, Bindings<'a>)> =
+            self.candidates.iter().map(|bound| (0, bound.clone())).collect();
+        let (mut texts, mut ends) = (output.from(0), Vec::new());
+        while !states.is_empty() {
+            let (text, mut next) = (texts.next(), BTreeSet::new());
+            while let Some((place, bound)) = states.pop_first() {
+                let Some(line) = pattern.get(place) else {
+                    ends.extend(text.is_none().then_some(bound));
+                    continue;
+                };
                 self.budget.spend(bound.len())?;
-                if at < output.len() {
-                    let ways = line.bind(output.at(at), &bound, &matters, &mut self.budget)?.into_iter();
-                    if line.is_repeated() { &mut states } else { &mut next }.extend(ways.map(|way| (at + 1, way)));
+                if let Some(text) = text {
+                    let ways = line.bind(text, &bound, &|name| recurring[place].contains(&name), &mut self.budget)?;
+                    next.extend(ways.into_iter().map(|way| (place + usize::from(!line.is_repeated()), way)));
                 }
-                next.extend(line.is_optional().then_some((at, bound)));
+                states.extend(line.is_optional().then_some((place + 1, bound)));
             }
             states = next;
         }
-        let ends: Vec<_> = states.into_iter().filter(|(at, _)| *at == output.len()).map(|(_, bound)| bound).collect();
         let matches = !ends.is_empty();
         if matches {
             self.candidates = ends;

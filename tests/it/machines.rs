@@ -87,7 +87,7 @@ fn a_file_larger_than_memory_has_a_fingerprint() {
 #[test]
 fn many_short_lines_that_differ_take_little_memory() {
     let command = "yes | head -c 4000000";
-    let keys = ["stdout: n", "stdout-unordered: [n]", "stdout-contains: n"];
+    let keys = ["stdout: n", "stdout-unordered: [n]", "stdout-contains: n", "stdout: \"y (re*)\\nn\""];
     let specs = keys.map(|key| yaml(&format!("run: {command}\n{key}")));
     for spec in [console(&format!("$ {command}\nn"))].iter().chain(&specs) {
         let ran = limited(&Project::with(spec), "ulimit -d 60000", &["--format", "json"]).exits(1);
