@@ -11,10 +11,9 @@ pub fn habit_hint(step: &TranscriptStep, output: &Output, status: Option<i32>) -
     let printed = output.lines();
     // What the command did print is meant as it stands.
     let written: HashSet<&str> = step.output.iter().map(|line| line.trim_end()).collect();
-    let longest = written.iter().map(|line| line.len()).max().unwrap_or(0);
     let may_be_hinted = written.iter().any(|line| line.ends_with([')', ']']));
     let lines = printed.from(0).take_while(|_| may_be_hinted).map(str::trim_end);
-    let known: HashSet<&str> = lines.filter(|line| line.len() <= longest && written.contains(line)).collect();
+    let known: HashSet<&str> = lines.filter(|line| written.contains(line)).collect();
     let mut unprinted = step.output.iter().map(|line| line.trim_end()).filter(|line| !known.contains(line));
     continued(step, &printed)
         .or_else(|| bare_exit(step, status?))

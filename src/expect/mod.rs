@@ -34,7 +34,7 @@ pub use echo::{Echo, Typed};
 pub use expectations::{Observed, check_outputs};
 pub use habits::habit_hint;
 pub use mend::{NEXT_SCREEN, SCREEN, TRANSCRIPT, is_plain, is_transcript_syntax, regex_for};
-pub use output::{Output, decode, normalize, stripped, without_colour};
+pub use output::{Output, decode, ends_joined, normalize, stripped, without_colour};
 pub use parts::{refuse_unfilled, regex_source};
 pub use screen::Screen;
 pub use stream::{Comparison, Whole, compare_literally, compare_wholes};

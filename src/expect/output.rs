@@ -10,9 +10,8 @@ use std::sync::LazyLock;
 #[derive(Clone, Debug, Default)]
 pub struct Output {
     raw: String,
-    /// What is compared, where that is not just the first `length` bytes of `raw`.
+    /// What is compared, where it differs from `raw` in more than the last line breaks.
     normal: Option<String>,
-    length: usize,
     pub is_exact: bool,
 }
 
@@ -26,6 +25,17 @@ pub fn decode(bytes: &[u8]) -> String {
         }
     }
     text
+}
+
+/// The start and the end of an output of `total` bytes, for a person to read.
+pub fn ends_joined(head: &[u8], tail: &[u8], total: u64) -> String {
+    if (head.len() + tail.len()) as u64 == total {
+        return decode(&[head, tail].concat());
+    }
+    // Cut between words: half a secret would no longer be recognised and masked.
+    let head = &head[..head.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0)];
+    let tail = &tail[tail.iter().position(u8::is_ascii_whitespace).map_or(tail.len(), |at| at + 1)..];
+    format!("{}\n⋮ {} bytes left out\n{}", decode(head), total - (head.len() + tail.len()) as u64, decode(tail))
 }
 
 /// Removes what sets a colour. Other escapes, such as those that move the cursor, are output like any other.
@@ -88,8 +98,7 @@ impl Output {
     pub fn from_bytes(bytes: Vec<u8>, is_exact: bool) -> Self {
         let raw = String::from_utf8(bytes).unwrap_or_else(|invalid| decode(invalid.as_bytes()));
         let is_plain = || !raw.contains('\x1b') && raw.split('\n').all(|line| trim_line(line).len() == line.len());
-        let length = if is_exact { raw.len() } else { raw.trim_end_matches('\n').len() };
-        Self { normal: (!is_exact && !is_plain()).then(|| normalize(&raw)), length, raw, is_exact }
+        Self { normal: (!is_exact && !is_plain()).then(|| normalize(&raw)), raw, is_exact }
     }
 
     /// As it was printed.
@@ -99,7 +108,7 @@ impl Output {
 
     /// As it is compared.
     pub fn text(&self) -> &str {
-        self.normal.as_deref().unwrap_or(&self.raw[..self.length])
+        if self.is_exact { &self.raw } else { self.normal.as_deref().unwrap_or(&self.raw).trim_end_matches('\n') }
     }
 
     /// Exact output that ends in a line break has an empty last line, so that a missing break shows.

@@ -1,7 +1,7 @@
 //! The expectations about a part of an output: `-contains`, `-excludes`, `-regex` and `-unordered`.
 
 use super::Variables;
-use super::output::{Output, without_colour};
+use super::output::{Output, ends_joined, without_colour};
 use crate::model::text::{clip, substitute, variable_at};
 use crate::model::{DiffLine, Expectations, Fault, Side};
 use regex::RegexBuilder;
@@ -26,16 +26,11 @@ pub fn refuse_unfilled(text: &str, variables: &Variables) -> Result<(), Box<Faul
     })
 }
 
-/// A long output without its middle. It is cut between words, since half a secret would not be masked.
+/// A long output without its middle.
 fn ends(text: &str) -> String {
     const END_BYTES: usize = 512 << 10;
-    if text.len() <= 2 * END_BYTES {
-        return text.to_owned();
-    }
-    let (bytes, from) = (text.as_bytes(), text.len() - END_BYTES);
-    let head = bytes[..END_BYTES].iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
-    let tail = bytes[from..].iter().position(u8::is_ascii_whitespace).map_or(text.len(), |at| from + at + 1);
-    format!("{}\n⋮ {} bytes left out\n{}", &text[..head], tail - head, &text[tail..])
+    let (head, rest) = text.as_bytes().split_at(text.len().min(END_BYTES));
+    ends_joined(head, &rest[rest.len().saturating_sub(END_BYTES)..], text.len() as u64)
 }
 
 fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Option<Fault> {

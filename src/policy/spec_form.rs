@@ -220,6 +220,11 @@ impl SpecForm {
         self.settings.get(setting).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
     }
 
+    /// The files that define its ids. One may come several times.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.ids.keys().filter_map(|name| Some(name.rsplit_once("::")?.0))
+    }
+
     /// The folders that its criteria copy, and its protected files. None if it has neither.
     pub fn watched(&self) -> Option<Globs> {
         let copied = self.criteria.iter().filter_map(|criterion| criterion.keys.get("copy")?.as_str());

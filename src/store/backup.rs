@@ -18,13 +18,7 @@ impl Backups {
     /// None outside a repository.
     pub fn around(path: &Path) -> Option<Self> {
         let top = git::top_of(path)?;
-        let own = top.join(".git");
-        // In a linked work tree or a submodule it is a file that names the directory. To ask git would cost the
-        // progress hook a process after each tool call.
-        let git_directory = match own.is_dir() {
-            true => own,
-            false => top.join(std::fs::read_to_string(own).ok()?.strip_prefix("gitdir: ")?.trim_end()),
-        };
+        let git_directory = git::directory_of(top)?;
         git_directory.is_dir().then(|| Self { top: top.to_owned(), folder: git_directory.join("specrun") })
     }
 

@@ -14,7 +14,7 @@ pub fn holds_results(name: &str) -> bool {
     name.contains("-results-") || name.contains("-attempt-")
 }
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     /// The file name of the newest such record that it knows.
     through: String,

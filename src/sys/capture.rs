@@ -1,6 +1,6 @@
 //! Output, kept whole or only at its ends.
 
-use crate::expect::decode;
+use crate::expect::ends_joined;
 use crate::model::MAX_ASSERTED_BYTES;
 use std::borrow::Cow;
 
@@ -77,17 +77,6 @@ impl Capture {
         let head = &self.head[..self.head.len().min(END_BYTES)];
         let rest = if self.tail.is_empty() { &self.head[head.len()..] } else { &self.tail[..] };
         let tail = &rest[rest.len().saturating_sub(END_BYTES)..];
-        if (head.len() + tail.len()) as u64 == self.total {
-            return decode(&[head, tail].concat());
-        }
-        // Cut between words: half a secret would no longer be recognised and masked.
-        let head = &head[..head.iter().rposition(u8::is_ascii_whitespace).unwrap_or(0)];
-        let tail = &tail[tail.iter().position(u8::is_ascii_whitespace).map_or(tail.len(), |at| at + 1)..];
-        format!(
-            "{}\n⋮ {} bytes left out\n{}",
-            decode(head),
-            self.total - (head.len() + tail.len()) as u64,
-            decode(tail)
-        )
+        ends_joined(head, tail, self.total)
     }
 }

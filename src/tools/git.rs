@@ -44,6 +44,16 @@ pub fn top_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|above| is_top(above))
 }
 
+/// Where git keeps the state of this work tree. To ask git would cost each run, and each of an agent's tool calls, a process.
+pub fn directory_of(top: &Path) -> Option<PathBuf> {
+    let own = top.join(".git");
+    // In a linked work tree or a submodule it is a file that names the directory.
+    match own.is_dir() {
+        true => Some(own),
+        false => Some(top.join(std::fs::read_to_string(own).ok()?.strip_prefix("gitdir: ")?.trim_end())),
+    }
+}
+
 /// Inside a git hook, these variables would send every call to the hook's repository and index.
 pub fn forget_repository(environment: &mut Environment) {
     for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"] {
@@ -96,7 +106,7 @@ impl Git {
         self.ask(&["rev-parse", "--git-dir"], b"").map(drop)
     }
 
-    pub(super) fn line(&self, arguments: &[&str]) -> Option<String> {
+    fn line(&self, arguments: &[&str]) -> Option<String> {
         let answer = String::from_utf8_lossy(&self.ask(arguments, b"").ok()?).trim().to_owned();
         Some(answer).filter(|answer| !answer.is_empty())
     }
@@ -167,11 +177,8 @@ impl Git {
 
     /// The file of patterns, where only a part of the repository is checked out.
     pub(super) fn sparse_patterns(&self) -> Option<PathBuf> {
-        // Every run asks, and few checkouts are sparse.
-        let own = self.top.join(".git");
-        let may_be_sparse = !own.is_dir() || own.join("info/sparse-checkout").exists();
-        let is_sparse = may_be_sparse && self.line(&["config", "--bool", "core.sparseCheckout"])? == "true";
-        Some(self.top.join(is_sparse.then(|| self.line(&["rev-parse", "--git-path", "info/sparse-checkout"]))??))
+        let patterns = directory_of(&self.top)?.join("info/sparse-checkout");
+        (patterns.exists() && self.line(&["config", "--bool", "core.sparseCheckout"])? == "true").then_some(patterns)
     }
 
     /// The tracked files that a sparse checkout has not put on disk.

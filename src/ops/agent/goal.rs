@@ -197,7 +197,11 @@ fn attempts(history: &History) -> impl Iterator<Item = (String, Attempt)> {
 
 /// What the last attempt at the open goal left, or before the first, all its criteria.
 pub fn left(history: &History) -> Vec<Fix> {
-    if let Some((_, attempt)) = attempts(history).next() {
+    left_by(attempts(history).next().map(|(_, attempt)| attempt).as_ref(), history)
+}
+
+fn left_by(last: Option<&Attempt>, history: &History) -> Vec<Fix> {
+    if let Some(attempt) = last {
         let fix = |(index, of): (usize, &String)| Fix::mend(of, attempt.fixes.get(index).unwrap_or(of));
         return attempt.left.iter().enumerate().map(fix).collect();
     }
@@ -214,16 +218,17 @@ pub fn left(history: &History) -> Vec<Fix> {
 
 pub fn view(history: History) -> Report {
     let view = history.goal().map(|(pin, goal)| {
-        let Goal { objective, specs, checks, .. } = goal.clone();
+        let (Goal { objective, specs, checks, .. }, mut attempts) = (goal.clone(), attempts(&history));
+        let last = attempts.next();
         GoalView {
             objective,
             specs,
             checks,
             by: pin.record.by.clone(),
             time: pin.record.time.clone(),
-            attempts: attempts(&history).count(),
-            last: attempts(&history).next().map(|(time, attempt)| (time, attempt.verdict)),
-            left: left(&history),
+            attempts: last.iter().count() + attempts.count(),
+            left: left_by(last.as_ref().map(|(_, attempt)| attempt), &history),
+            last: last.map(|(time, attempt)| (time, attempt.verdict)),
         }
     });
     let notes = history.goal().and_then(|(_, goal)| slice_in_words(goal)).into_iter().collect();

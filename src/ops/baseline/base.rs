@@ -45,8 +45,8 @@ impl Base {
 /// The digests of all that a spec has asked in the history of a commit.
 pub fn subjects_in_history(project: &Project, form: &SpecForm, commit: &str) -> BTreeSet<String> {
     let Some(git) = Git::at(&project.root) else { return BTreeSet::new() };
-    let sources = form.ids.keys().filter_map(|name| Some(name.rsplit_once("::")?.0));
-    let named: BTreeSet<&str> = sources
+    let named: BTreeSet<&str> = form
+        .sources()
         .chain(form.files.keys().map(String::as_str).take(200))
         .chain([form.path.as_str(), SETTINGS_FILE])
         .collect();

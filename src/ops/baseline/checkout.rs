@@ -38,9 +38,8 @@ impl Absent {
 
     /// Fails if a baseline of a spec speaks of one of them. It would seem removed, or else unchanged.
     pub fn refuse_for(&self, baseline: &SpecForm, project: &Project) -> Result<()> {
-        let sources = baseline.ids.keys().filter_map(|name| Some(name.rsplit_once("::")?.0));
         let mut paths =
-            [baseline.path.as_str()].into_iter().chain(sources).chain(baseline.files.keys().map(|it| &**it));
+            [baseline.path.as_str()].into_iter().chain(baseline.sources()).chain(baseline.files.keys().map(|it| &**it));
         if let Some(path) = paths.find(|path| self.files.contains(*path)) {
             let file = project.location_of(path);
             let folder = crate::sys::files::relative(file.parent().unwrap_or(Path::new("")), &self.top);

@@ -51,6 +51,7 @@ pub struct Baselines<'a> {
     pub history: &'a History,
     pub base: Option<&'a Base>,
     now: Snapshots,
+    absent: Absent,
     pin: Option<(&'a Entry, &'a Goal)>,
     /// The spec that the goal's own commands make.
     pub checks: Option<Arc<Spec>>,
@@ -63,7 +64,7 @@ impl<'a> Baselines<'a> {
         let checks = pin
             .filter(|(_, goal)| !goal.checks.is_empty())
             .map(|(_, goal)| spec_of_checks(&history.project, &goal.objective, &goal.checks));
-        Ok(Self { history, base, now, pin, checks })
+        Ok(Self { history, base, now, absent: Absent::from(&history.project, base)?, pin, checks })
     }
 
     /// For a goal that is about to take the open one's place.
@@ -159,7 +160,6 @@ impl<'a> Baselines<'a> {
 
     pub fn review(&self, paths: &BTreeSet<String>) -> Result<Review> {
         let (mut review, project) = (Review::default(), &self.history.project);
-        let absent = Absent::from(project, self.base)?;
         for path in paths {
             let (now, at_base) = (self.form(path), self.base.map(|base| base.snapshots.at(path)));
             let approval = self.approval(path, at_base.as_ref(), &now);
@@ -190,7 +190,7 @@ impl<'a> Baselines<'a> {
             }
             let baseline =
                 at_base.as_ref().or(pinned.filter(|_| !is_freed)).or(approval.map(|(_, approval)| &approval.form));
-            baseline.iter().try_for_each(|form| absent.refuse_for(form, project))?;
+            baseline.iter().try_for_each(|form| self.absent.refuse_for(form, project))?;
             review.signers.extend(baseline.map(|form| (path.clone(), form.signers.clone())));
             review.affected.extend(changes.first().map(|_| path.clone()));
             for change in changes {
