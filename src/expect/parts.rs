@@ -41,11 +41,12 @@ fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Opt
     }
     // A `|` block's last line break is not part of its text.
     let shown = text.trim_end_matches('\n');
-    let has_other_form = output.raw().contains(['\x1b', '\r']) && shown.contains([' ', '\t', '\r', '\n']);
-    let plain = || without_colour(output.raw()).replace("\r\n", "\n");
+    let is_in_plain = || {
+        let plain = without_colour(output.raw());
+        if plain.contains("\r\n") { plain.replace("\r\n", "\n").contains(shown) } else { plain.contains(shown) }
+    };
     // What is excluded must not be there in any form.
-    let is_there = output.raw().contains(text)
-        || !output.is_exact && (output.text().contains(shown) || has_other_form && plain().contains(shown));
+    let is_there = output.raw().contains(text) || !output.is_exact && (output.text().contains(shown) || is_in_plain());
     match (is_wanted, is_there) {
         (true, false) => {
             Some(Fault::failed(format!("{stream} does not contain `{shown}`")).excerpt(stream, ends(output.text())))

@@ -41,6 +41,11 @@ impl ContentHasher {
         self.as_it_is.update(piece);
     }
 
+    /// The SHA-256 of the bytes as they are, line ends included.
+    pub fn finish_exact(self) -> String {
+        hex(&self.as_it_is.finalize())
+    }
+
     pub fn finish(self) -> String {
         let last_return = if self.holds_return { "\r" } else { "" };
         let hasher = self.without_crlf.map_or(self.as_it_is, |text| text.chain_update(last_return));
@@ -69,6 +74,9 @@ mod tests {
         for number in 0..4_usize.pow(6) {
             let text: String = (0..6).map(|place| ['a', '\r', '\n', '\0'][(number >> (2 * place)) % 4]).collect();
             let expected = digest(if text.contains('\0') { text.clone() } else { text.replace("\r\n", "\n") });
+            let mut whole = ContentHasher::default();
+            whole.push(text.as_bytes());
+            assert_eq!(whole.finish_exact(), digest(&text));
             for size in [1, 2, 6] {
                 let mut hasher = ContentHasher::default();
                 text.as_bytes().chunks(size).for_each(|piece| hasher.push(piece));

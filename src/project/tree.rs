@@ -44,6 +44,12 @@ fn open(file: &Path) -> io::Result<(std::fs::File, u64)> {
     }
 }
 
+pub fn hash(file: &Path) -> io::Result<ContentHasher> {
+    let mut hasher = ContentHasher::default();
+    io::copy(&mut io::BufReader::with_capacity(64 << 10, open(file)?.0), &mut hasher)?;
+    Ok(hasher)
+}
+
 impl Tree for Disk {
     fn read(&self, file: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let ((opened, size), mut bytes) = (open(file)?, Vec::new());
@@ -54,9 +60,7 @@ impl Tree for Disk {
     }
 
     fn digest(&self, file: &Path) -> io::Result<String> {
-        let mut hasher = ContentHasher::default();
-        io::copy(&mut io::BufReader::with_capacity(64 << 10, open(file)?.0), &mut hasher)?;
-        Ok(hasher.finish())
+        hash(file).map(ContentHasher::finish)
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -61,13 +61,10 @@ pub fn temporary_folder() -> PathBuf {
     folder.canonicalize().unwrap_or(folder)
 }
 
-/// How the names start of Emacs's locks, and of the files in which macOS keeps another file's attributes.
-pub const LEFTOVERS: [&str; 2] = [".#", "._"];
-
-/// Whether a program left this file beside the one that its name goes on with.
+/// Whether this is a lock of Emacs, or a file in which macOS keeps another file's attributes.
 pub fn is_leftover(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().as_encoded_bytes();
-    LEFTOVERS.iter().any(|start| name.starts_with(start.as_bytes()))
+    name.starts_with(b".#") || name.starts_with(b"._")
 }
 
 /// Whether this user may not list a folder, or not reach what it holds.

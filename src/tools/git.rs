@@ -2,7 +2,7 @@
 
 use crate::model::text::quote;
 use crate::model::{Error, Result};
-use crate::sys::files::{LEFTOVERS, relative};
+use crate::sys::files::{is_leftover, relative};
 use crate::sys::{self, Environment};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,11 @@ impl TreeEntry {
 
 fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
     listing.split(|byte| *byte == 0).filter(|name| !name.is_empty()).map(|name| Path::new(sys::os_str(name)))
+}
+
+/// The rows of `ls-files -t`: `?` for an untracked file and `S` for one that need not be checked out, with its name.
+fn tagged(listing: &[u8]) -> impl Iterator<Item = (u8, &Path)> {
+    listing.split(|byte| *byte == 0).filter_map(|row| Some((*row.first()?, Path::new(sys::os_str(row.get(2..)?)))))
 }
 
 pub fn is_top(folder: &Path) -> bool {
@@ -150,14 +155,21 @@ impl Git {
 
     /// What `ls-files` lists with these options, and the untracked files that count.
     fn list(&self, options: &[&str]) -> Result<Vec<PathBuf>> {
-        let leftovers = LEFTOVERS.map(|start| format!("--exclude={start}*"));
-        let untracked = ["ls-files", "-z", "--others", "--exclude-standard", &leftovers[0], &leftovers[1]];
-        Ok(names(&self.ask(&[&untracked, options].concat(), b"")?).map(|name| self.top.join(name)).collect())
+        let listing =
+            self.ask(&[&["ls-files", "-z", "-t", "--others", "--exclude-standard"], options].concat(), b"")?;
+        let counted = tagged(&listing).filter(|(tag, name)| *tag != b'?' || !is_leftover(name));
+        Ok(counted.map(|(_, name)| self.top.join(name)).collect())
     }
 
     /// The files that git tracks or does not ignore, below the root. A submodule is one entry.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         Ok(self.list(&["--cached"])?.into_iter().filter(|file| file.starts_with(&self.root)).collect())
+    }
+
+    /// As `files`, for each submodule that is checked out.
+    pub fn files_in_submodules(&self) -> Result<Vec<PathBuf>> {
+        let listings = self.with_submodules("HEAD")?.into_iter().skip(1).map(|(part, _)| part.files());
+        Ok(listings.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// What a commit holds, or with none, the index.
@@ -184,8 +196,8 @@ impl Git {
     /// The tracked files that a sparse checkout has not put on disk.
     pub fn left_out(&self) -> Vec<PathBuf> {
         let listing = self.sparse_patterns().and_then(|_| self.ask(&["ls-files", "-z", "-t"], b"").ok());
-        let rows = listing.iter().flat_map(|listing| listing.split(|byte| *byte == 0));
-        let skipped = rows.filter_map(|row| Some(self.top.join(sys::os_str(row.strip_prefix(b"S ")?))));
+        let rows = listing.iter().flat_map(|listing| tagged(listing));
+        let skipped = rows.filter(|(tag, _)| *tag == b'S').map(|(_, name)| self.top.join(name));
         skipped.filter(|file| file.symlink_metadata().is_err()).collect()
     }
 

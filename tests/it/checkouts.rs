@@ -8,6 +8,7 @@ const BASE: [&str; 2] = ["--base", "main"];
 fn with_library() -> (Project, Project) {
     let (project, library) = (Project::new(), Project::new());
     library.write_program("check", "#!/bin/sh\ntest -f answer\n").write("check.md", sh("false")).commit("first");
+    library.write(".gitignore", "check.md\n").commit("ignores a file that it tracks");
     project.write("specrun.yaml", "protect: [library]\n").write("answer", "").write("a.md", ANCHOR).commit("first");
     project.git(&["-c", "protocol.file.allow=always", "submodule", "add", library.root.to_str().unwrap(), "library"]);
     project.write("a.md", ANCHOR.to_owned() + &needs("answer", "")).commit("second").branch("work");

@@ -40,6 +40,8 @@ fn what_emacs_and_macos_leave_behind_changes_nothing() {
             symlink("ada@laptop.4242:1700000000", project.root.join(format!("{folder}.#b.spec.md"))).unwrap();
         }
         assert_eq!(project.left(base), "accept");
+        project.write("src/._hidden/code", "");
+        assert_eq!(project.left(base), "revise: a.md::j");
         project.write("_b.spec.md", APPLE_DOUBLE).run(&["gate"]).exits(2);
     }
 }

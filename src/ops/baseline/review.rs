@@ -8,6 +8,7 @@ use crate::policy::changes::compare;
 use crate::policy::spec_form::{SpecForm, subject};
 use crate::project::Project;
 use crate::store::{Act, Approval, Entry, Goal};
+use crate::tools::git::Git;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -59,7 +60,10 @@ pub struct Baselines<'a> {
 
 impl<'a> Baselines<'a> {
     pub fn new(history: &'a History, base: Option<&'a Base>) -> Result<Self> {
-        let now = Snapshots::new(&history.project, true).with_files(history.freshness.unignored()?);
+        // A commit also has the files that a submodule tracks and yet ignores, which a walk of its folder passes over.
+        let tracked = Git::at(&history.project.root).and_then(|git| git.files_in_submodules().ok()).unwrap_or_default();
+        let now =
+            Snapshots::new(&history.project, true).with_files(&[history.freshness.unignored()?, &tracked].concat());
         let pin = history.goal();
         let checks = pin
             .filter(|(_, goal)| !goal.checks.is_empty())

@@ -100,8 +100,8 @@ impl ProjectCopy {
 
     /// The files of the whole repository and its submodules that git does not ignore.
     fn listed_files(&self) -> Vec<PathBuf> {
-        let parts = Git::at(&self.tops.0).map(|git| git.with_submodules("HEAD").unwrap_or(vec![(git, String::new())]));
-        parts.iter().flatten().flat_map(|(part, _)| part.files().unwrap_or_default()).collect()
+        let listings = Git::at(&self.tops.0).into_iter().flat_map(|git| [git.files(), git.files_in_submodules()]);
+        listings.flatten().flatten().collect()
     }
 
     /// Adds these folders of packages where the copy lacks them, and turns all that names the original to the copy.

@@ -1,12 +1,13 @@
 //! `--cache`: reuses the pass of a criterion with `inputs` while all that it is known to depend on is unchanged.
 
+use crate::model::ContentHasher;
 use crate::model::text::{digest, names_in, substitute, tidy};
 use crate::model::{Check, Fault, Globs, Outcome, Result, Role, Status, Test, TestRunner};
 use crate::parse::shell;
 use crate::plan::Snapshots;
 use crate::policy::form::{digest_of, fingerprint, requirements_digest};
-use crate::project::Project;
 use crate::project::suites::{file_globs, suites_of};
+use crate::project::{Project, tree};
 use crate::run::{Runner, uses_suites};
 use crate::store::{self, cache};
 use crate::sys::Environment;
@@ -32,8 +33,6 @@ pub struct Passes {
     keys: Vec<(usize, Environment, String)>,
 }
 
-const LARGEST_READ: u64 = 32 << 20;
-
 /// One look at a project. Each file is read once, however many criteria depend on it.
 struct Look<'a> {
     project: &'a Arc<Project>,
@@ -50,12 +49,11 @@ impl<'a> Look<'a> {
         Self { project, inherited, snapshots, files: HashMap::new(), globs: HashMap::new(), specs: HashMap::new() }
     }
 
-    /// The project's own go by their bytes, line ends included. For the system's and for large ones, times will do.
+    /// The project's own go by their bytes, line ends included. For the system's, which are large, times will do.
     fn identify(&mut self, file: &Path, is_own: bool) -> String {
         let identity = || {
             let about = file.metadata().ok().filter(std::fs::Metadata::is_file)?;
-            let is_read = is_own && about.len() <= LARGEST_READ;
-            let content = is_read.then(|| std::fs::read(file).ok().map(digest)).flatten();
+            let content = is_own.then(|| tree::hash(file).ok()).flatten().map(ContentHasher::finish_exact);
             Some(format!("{} {}", owner_may_execute(&about), content.unwrap_or_else(|| change_stamp(&about))))
         };
         self.files.entry((file.to_owned(), is_own)).or_insert_with(|| identity().unwrap_or_default()).clone()
