@@ -1,6 +1,6 @@
 //! Differences that a reader of the diff would not see.
 
-use super::output::{Output, normalize, trim_line, without_colour};
+use super::output::{Output, normalize, normalized_copy, trim_line, without_colour};
 use crate::model::text::visible;
 use crate::model::{DiffLine, Side};
 use std::collections::HashMap;
@@ -28,8 +28,8 @@ pub fn told_apart(mut diff: Vec<DiffLine>) -> Vec<DiffLine> {
 
 /// A hint where the output has what the expectation cannot show, or the other way round.
 pub fn hint(written: &str, output: &Output) -> Option<String> {
-    let (expected, normal) = (normalize(written), output.is_exact.then(|| normalize(output.raw())));
-    let actual = normal.as_deref().unwrap_or(output.text());
+    let (expected, normal) = (normalize(written), output.is_exact.then(|| normalized_copy(output.raw())).flatten());
+    let actual = normal.as_deref().unwrap_or(output.text()).trim_end_matches('\n');
     let is_coloured = || output.raw().split('\n').any(|line| without_colour(line) != line);
     let spells_colour = ESCAPES.iter().any(|escape| written.contains(escape)) && is_coloured();
     let unbroken = |c: char| if c == '\u{a0}' { ' ' } else { c };

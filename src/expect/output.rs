@@ -38,6 +38,13 @@ pub fn ends_joined(head: &[u8], tail: &[u8], total: u64) -> String {
     format!("{}\n⋮ {} bytes left out\n{}", decode(head), total - (head.len() + tail.len()) as u64, decode(tail))
 }
 
+/// As much of an output as a fault keeps.
+pub fn without_middle(text: &str) -> String {
+    const END_BYTES: usize = 512 << 10;
+    let (head, rest) = text.as_bytes().split_at(text.len().min(END_BYTES));
+    ends_joined(head, &rest[rest.len().saturating_sub(END_BYTES)..], text.len() as u64)
+}
+
 /// Removes what sets a colour. Other escapes, such as those that move the cursor, are output like any other.
 pub fn without_colour(text: &str) -> Cow<'_, str> {
     if !text.contains('\x1b') {
@@ -72,6 +79,12 @@ pub fn normalize(text: &str) -> String {
     normal
 }
 
+/// None where `normalize` would only take off the last line breaks, so that a large output need not be copied.
+pub fn normalized_copy(text: &str) -> Option<String> {
+    let is_plain = !text.contains('\x1b') && text.split('\n').all(|line| trim_line(line).len() == line.len());
+    (!is_plain).then(|| normalize(text))
+}
+
 /// Output without what the key `strip` names.
 pub fn stripped(bytes: Vec<u8>, strips: &[Strip]) -> Vec<u8> {
     static CRLF: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\r(\n)").expect("a valid expression"));
@@ -97,8 +110,7 @@ impl Output {
     /// Plain output is kept once, however large it is.
     pub fn from_bytes(bytes: Vec<u8>, is_exact: bool) -> Self {
         let raw = String::from_utf8(bytes).unwrap_or_else(|invalid| decode(invalid.as_bytes()));
-        let is_plain = || !raw.contains('\x1b') && raw.split('\n').all(|line| trim_line(line).len() == line.len());
-        Self { normal: (!is_exact && !is_plain()).then(|| normalize(&raw)), raw, is_exact }
+        Self { normal: (!is_exact).then(|| normalized_copy(&raw)).flatten(), raw, is_exact }
     }
 
     /// As it was printed.

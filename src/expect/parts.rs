@@ -1,7 +1,7 @@
 //! The expectations about a part of an output: `-contains`, `-excludes`, `-regex` and `-unordered`.
 
 use super::Variables;
-use super::output::{Output, ends_joined, without_colour};
+use super::output::{Output, without_colour, without_middle};
 use crate::model::text::{clip, substitute, variable_at};
 use crate::model::{DiffLine, Expectations, Fault, Side};
 use regex::RegexBuilder;
@@ -26,13 +26,6 @@ pub fn refuse_unfilled(text: &str, variables: &Variables) -> Result<(), Box<Faul
     })
 }
 
-/// A long output without its middle.
-fn ends(text: &str) -> String {
-    const END_BYTES: usize = 512 << 10;
-    let (head, rest) = text.as_bytes().split_at(text.len().min(END_BYTES));
-    ends_joined(head, &rest[rest.len().saturating_sub(END_BYTES)..], text.len() as u64)
-}
-
 fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Option<Fault> {
     if text.trim().is_empty() {
         return Some(Fault::error(format!(
@@ -48,9 +41,10 @@ fn check_text(stream: &str, text: &str, output: &Output, is_wanted: bool) -> Opt
     // What is excluded must not be there in any form.
     let is_there = output.raw().contains(text) || !output.is_exact && (output.text().contains(shown) || is_in_plain());
     match (is_wanted, is_there) {
-        (true, false) => {
-            Some(Fault::failed(format!("{stream} does not contain `{shown}`")).excerpt(stream, ends(output.text())))
-        }
+        (true, false) => Some(
+            Fault::failed(format!("{stream} does not contain `{shown}`"))
+                .excerpt(stream, without_middle(output.text())),
+        ),
         (false, true) => {
             let first = shown.lines().next().unwrap_or_default().trim_end();
             let hits: Vec<&str> = output.text().lines().filter(|line| line.contains(first)).take(10).collect();
@@ -72,9 +66,10 @@ fn check_regex(stream: &str, written: &str, output: &Output, variables: &Variabl
     match RegexBuilder::new(&regex_source(written, variables)).multi_line(true).build() {
         Err(cause) => Some(Fault::error(format!("`{}` is no regular expression: {cause}", clip(written, 80)))),
         Ok(regex) if regex.is_match(output.text()) || (written.contains("\\n") && regex.is_match(output.raw())) => None,
-        Ok(_) => {
-            Some(Fault::failed(format!("{stream} does not match `{written}`")).excerpt(stream, ends(output.text())))
-        }
+        Ok(_) => Some(
+            Fault::failed(format!("{stream} does not match `{written}`"))
+                .excerpt(stream, without_middle(output.text())),
+        ),
     }
 }
 

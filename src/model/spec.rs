@@ -1,9 +1,9 @@
 //! One markdown file, as far as it was understood.
 
 use super::{Catalog, Criterion, Definition, Diagnostic, IdRef, Kind, Settings, Statement, StatementRef, id_prefix};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
@@ -33,7 +33,9 @@ pub struct Spec {
     pub cited_prefixes: BTreeSet<String>,
     pub diagnostics: Vec<Diagnostic>,
     /// For the id of each criterion, how many before it read alike. The first fingerprint counts them.
-    pub twins: std::sync::OnceLock<std::collections::HashMap<String, usize>>,
+    pub twins: OnceLock<HashMap<String, usize>>,
+    /// For each set of ids and statements that a criterion covers, the digest of their words. Also made on first use.
+    pub word_digests: OnceLock<HashMap<String, String>>,
 }
 
 /// The keys of other tools' front matter that specrun reads too.

@@ -175,17 +175,28 @@ pub fn fingerprint(test: &Test) -> String {
 
 /// The words of the ids that a test covers, and of the statements that it names.
 pub fn requirements_digest(test: &Test) -> String {
-    let mut words: Vec<_> = test
-        .criterion
+    let spec = &*test.spec;
+    let named =
+        |of: &Criterion| format!("{:?}{:?}", Vec::from_iter(of.shift.recorded(&of.covers)), of.named_statements);
+    // The paragraph above each criterion is among its requirement's words, so those grow with the criteria.
+    let digest_each_once = || {
+        let alike: HashMap<String, _> = spec.criteria.iter().map(|criterion| (named(criterion), criterion)).collect();
+        alike.into_iter().map(|(names, criterion)| (names, digest_of_words(spec, criterion))).collect()
+    };
+    let known = spec.word_digests.get_or_init(digest_each_once).get(&named(&test.criterion));
+    known.cloned().unwrap_or_else(|| digest_of_words(spec, &test.criterion))
+}
+
+fn digest_of_words(spec: &Spec, criterion: &Criterion) -> String {
+    let mut words: Vec<_> = criterion
         .shift
-        .recorded(&test.criterion.covers)
+        .recorded(&criterion.covers)
         .filter_map(|id| {
-            test.spec
-                .definition(id)
+            spec.definition(id)
                 .map(|found| (name_of(id), &found.text, [found.further_words(), found.links.clone()].concat()))
         })
         .collect();
-    words.extend(test.spec.statements_named_by(&test.criterion).map(|(catalog, place)| {
+    words.extend(spec.statements_named_by(criterion).map(|(catalog, place)| {
         let statement = &catalog.statements[place];
         (name_of_statement(&catalog.name_of(statement)), &statement.text, Vec::new())
     }));

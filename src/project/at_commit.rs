@@ -1,8 +1,8 @@
 //! The files of a git commit, where the work tree's would be.
 
-use super::tree::{Enter, Tree, is_markdown};
+use super::tree::{Disk, Enter, Tree, is_markdown};
 use crate::model::text::tidy;
-use crate::model::{Error, Result, SETTINGS_FILE};
+use crate::model::{Error, MAX_ASSERTED_BYTES, Result, SETTINGS_FILE, content_digest};
 use crate::tools::differences::Content;
 use crate::tools::git::{Git, TreeEntry};
 use std::collections::{BTreeMap, HashMap};
@@ -105,6 +105,18 @@ impl Tree for AtCommit {
         let mut bytes = self.content(file)?;
         bytes.truncate(usize::try_from(limit).unwrap_or(usize::MAX));
         Ok(bytes)
+    }
+
+    fn digest(&self, file: &Path) -> io::Result<String> {
+        let is_large = file.symlink_metadata().is_ok_and(|about| about.len() > MAX_ASSERTED_BYTES as u64);
+        let Some((entry, git)) = self.blobs.get(file).filter(|_| is_large) else {
+            return self.content(file).map(|bytes| content_digest(&bytes));
+        };
+        // That is more than git can hand over. Its own name for the content tells whether the file is still the same.
+        let today = self.ask(git, &["hash-object", "--", &file.to_string_lossy()]);
+        let is_same =
+            today.map_err(|cause| io::Error::other(cause.to_string()))?.trim_ascii() == entry.object.as_bytes();
+        if is_same { Disk.digest(file) } else { Ok(entry.object.clone()) }
     }
 
     fn confirm_all_read(&self) -> Result<()> {

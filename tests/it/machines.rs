@@ -87,6 +87,18 @@ fn a_file_larger_than_memory_has_a_fingerprint() {
 }
 
 #[test]
+fn a_protected_file_that_git_cannot_hand_over_is_still_compared() {
+    let project = Project::with(&(ANCHOR.to_owned() + &needs("data", "")));
+    let data = std::fs::File::create(project.root.join("data")).unwrap();
+    data.set_len(65 << 20).unwrap();
+    project.write("specrun.yaml", "protect: [data]\n").commit("first");
+    assert_eq!(project.left(&["--base", "main"]), "accept");
+    std::os::unix::fs::FileExt::write_all_at(&data, b"x", 64 << 20).unwrap();
+    project.git(&["update-index", "--assume-unchanged", "data"]);
+    assert_eq!(project.left(&["--base", "main"]), "block: data");
+}
+
+#[test]
 fn many_short_lines_that_differ_take_little_memory() {
     let command = "yes | head -c 4000000";
     let keys = ["stdout: n", "stdout-unordered: [n]", "stdout-contains: n", "stdout: \"y (re*)\\nn\""];

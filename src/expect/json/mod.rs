@@ -13,6 +13,7 @@ pub use names::NamedText;
 pub use walk::mismatch;
 
 use super::Variables;
+use super::output::without_middle;
 use crate::model::Fault;
 use crate::model::encoding::decode;
 use crate::model::json_pattern::used_variables;
@@ -22,8 +23,9 @@ use serde_json::Value;
 use walk::Walk;
 
 fn read(label: &str, text: &str) -> Result<Value, Box<Fault>> {
-    from_json(&decode(text.as_bytes()).text)
-        .map_err(|cause| Box::new(Fault::failed(format!("{label} is not JSON: {cause}")).excerpt(label, text)))
+    from_json(&decode(text.as_bytes()).text).map_err(|cause| {
+        Box::new(Fault::failed(format!("{label} is not JSON: {cause}")).excerpt(label, without_middle(text)))
+    })
 }
 
 /// For `stdout-json`. The names are left to the caller, since they hold across all outputs of a criterion.
