@@ -62,7 +62,7 @@ fn every_stated_key_must_hold() {
         (yaml("run: echo 1.1\nstdout: 1.10"), "failed"),
         (yaml("run: true\nstdout: null"), "failed"),
         (yaml("run: printf 'se\\033[1mcret'\nstdout-excludes: secret"), "failed"),
-        (yaml("run: printf 'name: '\nstdout-excludes: \"name: \\n\""), "failed"),
+        (yaml("run: printf 'name '\nstdout-excludes: \"name \\n\""), "failed"),
         (yaml("run: seq 400000\nstdout-excludes: '200000'"), "failed"),
         (yaml("run: cat\nstdin: fed\nstdout: fed"), "passed"),
     ]);
