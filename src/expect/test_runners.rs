@@ -2,13 +2,16 @@
 
 use super::output::without_colour;
 use super::summaries::Summaries;
-use memchr::{memchr, memmem, memrchr};
+use memchr::{memchr, memrchr};
+use regex::bytes::Regex;
+use std::sync::LazyLock;
 
 /// Longer lines are no runner's summary.
 const LONGEST_LINE: usize = 1024;
 /// Each line that tells of tests holds one of these, so that no other line needs a look.
-const SIGNS: [&str; 11] =
-    ["est", "pass", "skip", "deselected", "ok ", "xfailed", "flaky", "%]", "1..0", "--- ", "coverage: "];
+static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"est|pass|skip|deselected|ok |xfailed|flaky|%\]|1\.\.0|--- |coverage: ").expect("a valid expression")
+});
 
 /// Reads output as it streams by.
 #[derive(Debug, Default)]
@@ -41,19 +44,15 @@ impl TestTally {
 
     /// Each of the lines ends in a line break.
     fn read_lines(&mut self, lines: &[u8]) {
-        let find =
-            |sign: &str, from: usize| memmem::find(&lines[from..], sign.as_bytes()).map_or(lines.len(), |at| from + at);
-        let (mut found, mut from) = (SIGNS.map(|sign| find(sign, 0)), 0);
+        let mut from = 0;
         loop {
-            let at = if self.summaries.awaits_line() { from } else { found.into_iter().min().unwrap_or(from) };
+            let next_sign = || SIGNS.find_at(lines, from).map_or(lines.len(), |sign| sign.start());
+            let at = if self.summaries.awaits_line() { from } else { next_sign() };
             let Some(end) = memchr(b'\n', &lines[at..]).map(|length| at + length) else { return };
             let line = &lines[memrchr(b'\n', &lines[..at]).map_or(0, |before| before + 1)..end];
             let text = Some(line).filter(|line| line.len() <= LONGEST_LINE).and_then(|line| str::from_utf8(line).ok());
             self.summaries.read(&without_colour(text.unwrap_or("…")));
             from = end + 1;
-            for (at, sign) in found.iter_mut().zip(SIGNS).filter(|(at, _)| **at < from) {
-                *at = find(sign, from);
-            }
         }
     }
 
