@@ -214,9 +214,7 @@ fn install(host: Host, instructs: bool, console: &Console) -> Result<u8> {
     } else {
         format!("{settings} has both hooks already.\n")
     };
-    if crate::sys::Environment::inherited().find("specrun", &folder).is_none() {
-        words += "specrun is not on PATH, and a host lets the agent go when it cannot find a hook: install it first.\n";
-    }
+    words.extend(super::installation::why_hooks_may_be_lost(&folder).map(|reason| reason + "\n"));
     words += match host {
         Host::Codex => "Codex skips a hook until you trust it: run `/hooks` there.\n",
         Host::Gemini => {

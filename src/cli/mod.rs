@@ -9,6 +9,7 @@ mod flags;
 mod formats;
 mod help;
 mod hosts;
+mod installation;
 mod person;
 mod progress;
 mod review;
@@ -26,6 +27,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
+    installation::prepare();
     let words = arguments::with_command(std::env::args_os().collect());
     let cli = match definition().try_get_matches_from(&words).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,

@@ -75,4 +75,9 @@ impl Environment {
     pub fn find(&self, program: &str, folder: &Path) -> Option<PathBuf> {
         which::which_in(program, self.get("PATH"), folder).ok()
     }
+
+    /// Every program of this name on PATH, in order.
+    pub fn find_all(&self, program: &str, folder: &Path) -> Vec<PathBuf> {
+        which::which_in_all(program, self.get("PATH"), folder).into_iter().flatten().collect()
+    }
 }

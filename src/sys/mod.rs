@@ -19,7 +19,7 @@ pub use cancel::{Cancel, catch_signals, signal};
 pub use capture::{Capture, Keep};
 pub use environment::Environment;
 pub use lock::{Lock, Port, is_listening};
-pub use os::{KILLED_STATUS, Socket, descriptor_limit, os_str};
+pub use os::{KILLED_STATUS, Socket, descriptor_limit, os_str, use_built_in_lookups};
 pub use pipes::{Pipes, Streams};
 pub use process::{Ending, Launch, Process, Stop};
 pub use terminal::{LONGEST_TYPED_LINE, Listening, Terminal};

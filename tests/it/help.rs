@@ -1,7 +1,9 @@
-//! The help, and the command reference that is made from it. `UPDATE_DOCS=1 cargo test --test it help` rewrites that.
+//! The help, and the command reference and man page that are made from it.
+//! `UPDATE_DOCS=1 cargo test --test it help` rewrites those.
 
 use crate::kit::{Project, finish};
 use clap::{Arg, Command};
+use roff::{Roff, bold, roman};
 use std::path::Path;
 
 fn help(words: &[&str]) -> String {
@@ -141,7 +143,8 @@ fn every_example_parses() {
     }
 }
 
-fn row(flag: &Arg) -> String {
+/// How a flag is written, and what it means.
+fn described(flag: &Arg) -> (String, String) {
     let short = flag.get_short().map(|letter| format!("-{letter}, ")).unwrap_or_default();
     let mut meaning = flag.get_help().unwrap().to_string().replace(" [default: ", ". Default: ").replace(']', "") + ".";
     if flag.get_action().takes_values() {
@@ -149,11 +152,20 @@ fn row(flag: &Arg) -> String {
         meaning.extend((!values.is_empty()).then(|| format!(" One of {}.", values.join(", "))));
         meaning.extend(flag.get_default_values().iter().map(|value| format!(" Default: `{}`.", value.display())));
     }
-    format!("| `{short}{flag}` | {meaning} |\n")
+    (format!("{short}{flag}"), meaning)
 }
 
-fn table<'a>(flags: impl Iterator<Item = &'a Arg>) -> String {
-    let rows: String = flags.filter(|flag| !matches!(flag.get_id().as_str(), "help" | "version")).map(row).collect();
+/// The flags that a page lists for a command. Those of every command stand once, with the program's own.
+fn listed_flags(command: &Command) -> impl Iterator<Item = (String, String)> {
+    let is_listed = |flag: &&Arg| {
+        !matches!(flag.get_id().as_str(), "help" | "version")
+            && flag.is_global_set() == (command.get_name() == "specrun")
+    };
+    command.get_arguments().filter(is_listed).map(described)
+}
+
+fn table(command: &Command) -> String {
+    let rows: String = listed_flags(command).map(|(flag, meaning)| format!("| `{flag}` | {meaning} |\n")).collect();
     if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") }
 }
 
@@ -164,7 +176,7 @@ fn section(words: &str, command: &Command) -> String {
         let examples = command.get_after_help().unwrap().to_string().replace("\n  ", "\n");
         text += &format!("\n```text{}\n```\n", examples.strip_prefix("Examples:").unwrap());
     }
-    text + &table(command.get_arguments().filter(|flag| !flag.is_global_set()))
+    text + &table(command)
 }
 
 fn reference() -> String {
@@ -185,16 +197,44 @@ fn reference() -> String {
             sections.extend(own.map(|(words, command)| section(words, command)));
         }
     }
-    page + "\n## Flags of every command\n" + &table(cli.get_arguments()) + &sections
+    page + "\n## Flags of every command\n" + &table(&cli) + &sections
+}
+
+fn man_page() -> String {
+    let mut cli = specrun::cli_definition();
+    cli.build();
+    let describe = |page: &mut Roff, command: &Command| {
+        for (flag, meaning) in listed_flags(command) {
+            page.control("TP", []).text([bold(flag)]).text([roman(meaning.replace('`', ""))]);
+        }
+        if !command.has_subcommands() || command.get_name() == "specrun" {
+            let examples = command.get_after_help().unwrap().to_string();
+            page.control("PP", []).control("nf", []).text([roman(examples)]).control("fi", []);
+        }
+    };
+    let mut page = Roff::new();
+    page.control("TH", ["SPECRUN", "1"]).control("SH", ["NAME"]);
+    page.text([roman(format!("specrun - {}", cli.get_about().unwrap()))]).control("SH", ["SYNOPSIS"]);
+    page.text([bold("specrun"), roman(" [COMMAND] [OPTIONS] [PATH]...")]).control("SH", ["DESCRIPTION"]);
+    page.text([roman("If you name no command, specrun uses run. Every command takes these flags:")]);
+    describe(&mut page, &cli);
+    page.control("SH", ["COMMANDS"]);
+    for (words, command) in commands(&cli, "specrun") {
+        page.control("SS", [words.as_str()]).text([roman(format!("{}.", command.get_about().unwrap()))]);
+        describe(&mut page, &command);
+    }
+    page.render()
 }
 
 #[test]
-#[cfg_attr(not(all(feature = "lsp", feature = "mcp")), ignore = "the page has every command")]
-fn the_command_reference_is_current() {
-    let (file, page) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/commands.md"), reference());
-    if std::env::var("UPDATE_DOCS").is_ok_and(|value| value == "1") {
-        std::fs::write(&file, &page).unwrap();
+#[cfg_attr(not(all(feature = "lsp", feature = "mcp")), ignore = "the pages have every command")]
+fn the_command_reference_and_the_man_page_are_current() {
+    for (path, page) in [("docs/reference/commands.md", reference()), ("packaging/specrun.1", man_page())] {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+        if std::env::var("UPDATE_DOCS").is_ok_and(|value| value == "1") {
+            std::fs::write(&file, &page).unwrap();
+        }
+        let is_current = std::fs::read_to_string(&file).unwrap() == page;
+        assert!(is_current, "{path} is stale; run `UPDATE_DOCS=1 cargo test --test it help`");
     }
-    let is_current = std::fs::read_to_string(&file).unwrap() == page;
-    assert!(is_current, "{} is stale; run `UPDATE_DOCS=1 cargo test --test it help`", file.display());
 }
