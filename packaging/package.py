@@ -45,7 +45,7 @@ def build_wheel(target: str, licences: Path) -> Path:
     if "linux" in target:
         # RUSTFLAGS would override any other place for the flag. With --target, it leaves procedural macros alone.
         environment["RUSTFLAGS"] = environment.get("RUSTFLAGS", "") + " -C target-feature=+crt-static"
-        command += ["--compatibility", "manylinux2014", "musllinux_1_1"]
+        command += ["--compatibility", "manylinux2014"]
     environment["PATH"] = str(Path(sys.executable).parent) + os.pathsep + environment["PATH"]
     folder = staged("wheel", PACKAGING / "python/pyproject.toml", licences)
     subprocess.run(command, cwd=folder, env=environment, check=True)
@@ -56,6 +56,10 @@ def build_wheel(target: str, licences: Path) -> Path:
         program = STAGE / "specrun"
         program.write_bytes(content.read(name))
     program.chmod(0o755)
+    if "linux" in target:
+        # A static program runs on Alpine too, but maturin goes by the target's name.
+        tag = f"--platform-tag=+musllinux_1_1_{target.partition('-')[0]}"
+        subprocess.run([sys.executable, "-m", "wheel", "tags", "--remove", tag, wheel], check=True)
     return program
 
 
@@ -135,4 +139,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(f"error: {failure}")

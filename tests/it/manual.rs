@@ -160,6 +160,18 @@ fn the_guide_to_pages_passes_until_the_page_breaks_it() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn the_readme_shows_what_linking_the_project_of_the_guide_prints() {
+    let page = |path: &str| std::fs::read_to_string(Path::new(CHECKOUT).join(path)).unwrap();
+    let (guide, readme) = (page(TESTS_GUIDE), page("README.md"));
+    let (fixtures, _) = guide.split_once("\n## Link the tests").unwrap();
+    let session = readme.split_once("<!-- specrun: skip -->\n").unwrap().1.split_once("\n```\n").unwrap().0;
+    let project = Project::with(&format!("{fixtures}\n<!-- specrun: criterion -->\n{session}\n```\n"));
+    assert_eq!(project.statuses(), "passed");
+    assert_eq!(project.replace("a.md", "== 108", "== 120").statuses(), "failed");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn the_guide_to_tests_passes_until_its_tax_is_wrong() {
     let project = Project::new();
     project.write(TESTS_GUIDE, std::fs::read(Path::new(CHECKOUT).join(TESTS_GUIDE)).unwrap());

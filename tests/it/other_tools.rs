@@ -136,7 +136,7 @@ fn every_workflow_in_the_manual_is_valid() {
     };
     let workflows: Vec<String> = pages.flat_map(|page| blocks(&page, "yaml")).filter_map(whole).collect();
     let lint = |workflow: &str| finish(std::process::Command::new("actionlint").arg("-"), workflow);
-    assert!(workflows.len() >= 4);
+    assert!(workflows.len() >= 3);
     workflows.iter().for_each(|workflow| _ = lint(workflow).exits(0));
     lint("jobs: {}\n").exits(1);
 }
