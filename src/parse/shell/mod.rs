@@ -15,7 +15,7 @@ pub use old_bash::{BashVersion, FULLY_GUARDED, REDIRECTED, SEES_REDIRECTIONS, de
 pub use strength::{Strength, strength};
 pub use tree::{SyntaxError, SyntaxProblem};
 pub use truisms::first_truism;
-pub use watch::{Loss, Usage, Watch, shows_functions, watches};
+pub use watch::{Loss, Observed, Usage, Watch, watches};
 
 use crate::model::{Code, Diagnostic, Script};
 use std::ops::Range;

@@ -6,6 +6,7 @@ use super::invocation::Invocation;
 use super::strength::{Strength, strength};
 use super::syntax;
 use super::tree::{Command, Form, List, Pipeline};
+use crate::model::Script;
 use std::ops::Range;
 
 /// These fail in the normal course of things.
@@ -45,8 +46,28 @@ pub struct Usage {
     pub is_output_read: bool,
     pub expects_failure: bool,
     pub no_pipefail: bool,
-    /// Functions must stay as they are written, since something prints or exports them.
-    pub shows_functions: bool,
+    pub observed: Observed,
+}
+
+/// What any text of one shell looks at. A watch must leave that as it is, in all the other texts too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Observed {
+    /// Something prints or exports functions, so they must stay as they are written.
+    pub functions: bool,
+    /// Whoever knows a job's process id can signal it or wait for it, and must get the program's own.
+    pub jobs: bool,
+}
+
+impl Observed {
+    pub fn by<'a>(scripts: impl IntoIterator<Item = &'a Script>) -> Self {
+        const FUNCTIONS: [&str; 8] =
+            ["export -f", "declare -f", "declare -xf", "typeset -f", "type ", "command -V", "set -a", "allexport"];
+        const JOBS: [&str; 10] = ["$!", "${!", "jobs", "wait -n", "%1", "%2", "%%", "%+", "kill %", "wait %"];
+        scripts.into_iter().fold(Self::default(), |so_far, Script { text, .. }| Self {
+            functions: so_far.functions || FUNCTIONS.iter().any(|sign| text.contains(sign)),
+            jobs: so_far.jobs || JOBS.iter().any(|sign| text.contains(sign)),
+        })
+    }
 }
 
 #[derive(Debug, Default)]
@@ -71,12 +92,6 @@ struct Finder<'a> {
     text: &'a str,
     usage: Usage,
     found: Watches,
-}
-
-pub fn shows_functions(text: &str) -> bool {
-    ["export -f", "declare -f", "declare -xf", "typeset -f", "type ", "command -V", "set -a", "allexport"]
-        .iter()
-        .any(|sign| text.contains(sign))
 }
 
 pub fn watches(text: &str, usage: Usage) -> Watches {
@@ -181,12 +196,7 @@ impl Finder<'_> {
             let may_answer =
                 around.is_output_read && self.any_stage(list, |stage, call| call.answers() && !stage.is_redirected);
             let loss = match (list.has_next, around.is_top) {
-                _ if list.is_background => {
-                    // Whoever knows its process id can wait for it, and must get the program's own.
-                    let is_known =
-                        ["$!", "${!", "jobs", "%1", "%%", "wait -n"].iter().any(|sign| self.text.contains(sign));
-                    (!is_known).then_some(Loss::Background)
-                }
+                _ if list.is_background => (!self.usage.observed.jobs).then_some(Loss::Background),
                 (true, true) => {
                     (!self.usage.stops_at_failure || self.text.contains("set +")).then_some(Loss::Statement)
                 }
@@ -280,7 +290,7 @@ impl Finder<'_> {
         }
         self.lists(&command.conditions, Around { is_handled: true, is_output_read: false, ..around });
         match command.form {
-            Form::Function if self.usage.shows_functions => {}
+            Form::Function if self.usage.observed.functions => {}
             Form::Function => self.lists(&command.body, Around::default()),
             _ => self.lists(&command.body, Around { in_loop: command.is_loop, ..around }),
         }

@@ -1,7 +1,7 @@
 //! One try at a chain: one context and one set of running supports, through which the links go in turn.
 
 use crate::model::{Cause, Check, CriterionOptions, Fault, Outcome, Support, Test};
-use crate::parse::shell::shows_functions;
+use crate::parse::shell::Observed;
 use crate::run::attempt::{
     conclude, describe_terminal, enter_place, lay_out_files, reserve_ports, set_stated, watch_artifacts,
 };
@@ -41,15 +41,17 @@ impl<'a> ChainAttempt<'a> {
         let mut context = AttemptContext::new(first, &first.name_in_root(), suites.prepared, resources)?;
         let inbox = resources.artifacts.open(&mut context.artifacts, &resources.temporary);
         context.set("SPECRUN_ARTIFACTS", inbox.map_err(cannot("make a folder in", &resources.temporary))?);
-        // A link may print a function that an earlier one defined.
-        let shows_functions = first.spec.chain_of(&first.criterion).any(|link| {
-            let mut scripts = link.check.scripts().into_iter().chain(link.supports.iter().map(|each| &each.body));
-            scripts.any(|script| shows_functions(&script.text))
-        });
+        // A link may print a function that an earlier one defined, or signal a job that it started.
+        let observed = Observed::by(
+            first
+                .spec
+                .chain_of(&first.criterion)
+                .flat_map(|link| link.check.scripts().into_iter().chain(link.supports.iter().map(|each| &each.body))),
+        );
         let has_terminal =
             cfg!(feature = "tty") && first.spec.chain_of(&first.criterion).any(|link| link.options.terminal.is_some());
         let (running, default_env) = (
-            RunningSupports::for_chain(shows_functions, has_terminal),
+            RunningSupports::for_chain(observed, has_terminal),
             CriterionOptions::read(&first.spec.settings.defaults).env,
         );
         Ok(Self { shared, suites, running, context, known: Vec::new(), place: None, default_env })

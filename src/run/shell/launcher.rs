@@ -10,7 +10,7 @@ use super::typist::Typist;
 use super::warm::WarmShells;
 use crate::model::text::quote;
 use crate::model::{Fault, Script, TerminalSize};
-use crate::parse::shell::{Usage, shows_functions, watches};
+use crate::parse::shell::{Observed, Usage, watches};
 use crate::sys::{Process, Streams};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -51,8 +51,8 @@ pub struct Shell {
 
 #[derive(Clone, Copy, Default)]
 struct ChainState {
-    /// Some link prints or exports functions.
-    shows_functions: bool,
+    /// By any link.
+    observed: Observed,
     /// Some link has `tty`.
     has_terminal: bool,
     /// The link before had a `stdin`, or a terminal.
@@ -70,7 +70,7 @@ struct Text<'a> {
     setups: &'a [Script],
     job: Option<&'a Job>,
     direct: Option<&'a DirectCommand>,
-    shows_functions: bool,
+    observed: Observed,
 }
 
 impl Text<'_> {
@@ -81,9 +81,9 @@ impl Text<'_> {
         own_file: &dyn Fn(&str) -> PathBuf,
         blame: &dyn Fn(usize, Fault) -> Fault,
     ) -> Result<(), Box<Fault>> {
-        let Self { setups, job, direct, shows_functions } = self;
+        let Self { setups, job, direct, observed } = self;
         if !setups.is_empty() {
-            let usage = Usage { stops_at_failure: true, shows_functions, ..Usage::default() };
+            let usage = Usage { stops_at_failure: true, observed, ..Usage::default() };
             let pushed = program.push_setups(setups, usage, &word(&own_file("setup.log")), &word(&own_file("exports")));
             pushed.map_err(|(place, error)| blame(place, context.unparsable(&setups[place], &error)))?;
         }
@@ -103,7 +103,7 @@ impl Text<'_> {
             let direct = direct.map(|direct| [(direct.in_shell(), usage)]);
             for (script, usage) in direct.as_ref().map_or(&job.scripts[..], |only| only) {
                 program
-                    .push(script, Usage { shows_functions, ..*usage })
+                    .push(script, Usage { observed, ..*usage })
                     .map_err(|error| context.unparsable(script, &error))?;
             }
         }
@@ -135,8 +135,8 @@ impl Launcher {
         }
         let mut program = Program::default();
         let texts = job.into_iter().flat_map(|job| &job.scripts).map(|(script, _)| script);
-        let shows_functions = setups.iter().chain(texts).any(|script| shows_functions(&script.text));
-        let text = Text { setups, job, direct: shell.direct.as_ref(), shows_functions };
+        let observed = Observed::by(setups.iter().chain(texts));
+        let text = Text { setups, job, direct: shell.direct.as_ref(), observed };
         text.add_to(&mut program, context, own_file, blame)?;
         if !program.units.is_empty() {
             let streams = job.map_or(Streams::Together, |job| job.streams);
@@ -155,8 +155,8 @@ impl Launcher {
 
 impl Shell {
     /// It starts with the first link that needs it, and is always a new bash: what later links do is not looked at.
-    pub fn for_chain(shows_functions: bool, has_terminal: bool) -> Self {
-        Self { chain: Some(ChainState { shows_functions, has_terminal, ..ChainState::default() }), ..Self::default() }
+    pub fn for_chain(observed: Observed, has_terminal: bool) -> Self {
+        Self { chain: Some(ChainState { observed, has_terminal, ..ChainState::default() }), ..Self::default() }
     }
 
     pub fn is_for_chain(&self) -> bool {
@@ -186,7 +186,7 @@ impl Shell {
         let streams = job.map_or(Streams::Together, |job| job.streams);
         session.program().direct(&chained::opening(news, context, streams, state.had_stdin));
         session.use_terminal(job.and_then(Job::terminal))?;
-        let text = Text { setups, job, direct: None, shows_functions: state.shows_functions };
+        let text = Text { setups, job, direct: None, observed: state.observed };
         text.add_to(session.program(), context, own_file, blame)?;
         self.chain = Some(ChainState {
             had_stdin: job.is_some_and(|job| job.stdin.is_some() || job.terminal().is_some()),
@@ -267,8 +267,9 @@ pub fn run_alone(
     let mut program = Program::default();
     program.options(true, true);
     program.direct(options);
+    let observed = Observed { functions: true, ..Observed::by([script]) };
     let unit = program
-        .push(script, Usage { stops_at_failure: true, shows_functions: true, ..Usage::default() })
+        .push(script, Usage { stops_at_failure: true, observed, ..Usage::default() })
         .map_err(|error| context.unparsable(script, &error))?;
     let mut session = Session::start(program, context, file, Streams::Together)?;
     let no_service =

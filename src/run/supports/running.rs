@@ -3,7 +3,7 @@
 use super::exports;
 use super::service::{self, Service, Services};
 use crate::model::{Fault, Role, SetupSteps, Status, Support, Test};
-use crate::parse::shell::shows_functions;
+use crate::parse::shell::Observed;
 use crate::run::context::AttemptContext;
 use crate::run::once::locked;
 use crate::run::options::BrowserMode;
@@ -59,8 +59,8 @@ impl RunningSupports {
     }
 
     /// For a chain, whose links each `add` their supports and `open` them, all in one shell.
-    pub fn for_chain(shows_functions: bool, has_terminal: bool) -> Self {
-        Self { shell: Shell::for_chain(shows_functions, has_terminal), ..Self::new(&[], Services::new()) }
+    pub fn for_chain(observed: Observed, has_terminal: bool) -> Self {
+        Self { shell: Shell::for_chain(observed, has_terminal), ..Self::new(&[], Services::new()) }
     }
 
     pub fn add(&mut self, supports: Vec<Arc<Support>>, mut borrowed: Services) {
@@ -117,9 +117,9 @@ impl RunningSupports {
     ) -> Step<()> {
         if !self.shell.is_for_chain() && supports.iter().any(|support| support.steps.is_some()) {
             let scripts = job.iter().flat_map(|job| &job.scripts).map(|(script, _)| script);
-            let mut scripts = scripts.chain(supports.iter().map(|support| &support.body));
+            let scripts = scripts.chain(supports.iter().map(|support| &support.body));
             let has_terminal = job.is_some_and(|job| matches!(job.streams, Streams::Terminal(_)));
-            self.shell = Shell::for_chain(scripts.any(|script| shows_functions(&script.text)), has_terminal);
+            self.shell = Shell::for_chain(Observed::by(scripts), has_terminal);
         }
         while let Some((at, steps)) =
             supports.iter().enumerate().find_map(|(at, each)| Some((at, each.steps.as_ref()?)))
