@@ -4,7 +4,8 @@ use crate::model::{Error, Result};
 use crate::store::Finding;
 use rmcp::model::JsonObject;
 use rmcp::schemars::generate::SchemaSettings;
-use rmcp::schemars::{self, JsonSchema};
+use rmcp::schemars::transform::RecursiveTransform;
+use rmcp::schemars::{self, JsonSchema, Schema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -161,9 +162,10 @@ pub enum Action {
     Set,
 }
 
-/// The schema has no `$ref`, which some hosts cannot follow.
+/// The schema has no `$ref`, which some hosts cannot follow, and no `format` such as `uint`, of which Gemini CLI warns.
 pub fn schema<T: JsonSchema>() -> JsonObject {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let settings = settings.with_transform(RecursiveTransform(|schema: &mut Schema| drop(schema.remove("format"))));
     let mut root = settings.into_generator().into_root_schema_for::<T>();
     let mut schema = std::mem::take(root.ensure_object());
     schema.retain(|key, _| key != "title" && key != "$schema");

@@ -92,6 +92,12 @@ fn only_the_work_earns_done() {
 }
 
 #[test]
+fn no_schema_has_what_a_host_cannot_read() {
+    let tools = Client::new(&flag()).ask("tools/list", json!({})).to_string();
+    assert!(tools.contains(r#""jobs""#) && !tools.contains(r#""format":"#) && !tools.contains("$ref"), "{tools}");
+}
+
+#[test]
 fn a_policy_may_let_an_agent_force() {
     let project = flag();
     project.write("specrun.yaml", "policy:\n  agent-force: true\n");
