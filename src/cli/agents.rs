@@ -4,6 +4,7 @@ use super::console::Console;
 use super::flags::Acting;
 use super::hosts::{Host, INSTRUCTIONS};
 use crate::model::{Result, encoding::decode};
+use crate::ops::duplicate::Call;
 use crate::ops::goal::{self, GoalRequest, Prepared};
 use crate::ops::hook::{self, Session, Stop, Unmet};
 use crate::project::Workspace;
@@ -146,6 +147,12 @@ fn session(event: &Value) -> Session {
     Session::new(Host::session_of(event))
 }
 
+/// Only Claude Code calls a hook twice for one event. It tells a plugin's hook where the plugin is.
+fn call(host: Host, event: &Value) -> Option<Call> {
+    let plugin = std::env::var("CLAUDE_PLUGIN_ROOT").unwrap_or_default();
+    (host == Host::Claude && Host::session_of(event).is_some()).then(|| Call::new(&event.to_string(), plugin))
+}
+
 fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
     crate::sys::catch_signals();
     let (event, log) = (read_event(), |text: &str| drop(writeln!(std::io::stderr(), "{text}")));
@@ -159,7 +166,7 @@ fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
     } else if is_hook_off() {
         return tell(report::goal::unchecked(&hook::open_objective(&folders(&event))?, view));
     }
-    match hook::stop(&folders(&event), &session(&event), deadline) {
+    match hook::stop(&folders(&event), &session(&event), call(host, &event).as_ref(), deadline) {
         Stop::Held { objective, why: Unmet::Verdict(report) } => {
             Some(host.hold(&report::goal::revise(&objective, &report, view)))
         }
@@ -187,7 +194,7 @@ fn progress(host: Host) -> Option<Value> {
     if is_hook_off() {
         return None;
     }
-    let goal = hook::progress(&folders(&event), &session(&event))?.goal??;
+    let goal = hook::progress(&folders(&event), &session(&event), call(host, &event).as_ref())?.goal??;
     Some(host.remind(&report::goal::reminder(&goal)))
 }
 

@@ -80,14 +80,16 @@ impl Host {
     }
 
     fn entry(self, hook: &str) -> Value {
-        let command = format!("specrun hook {hook} --agent {}", self.facts()[0]);
+        let deadline = if hook == "stop" { format!(" --deadline {INSTALLED_DEADLINE}") } else { String::new() };
+        // Gemini CLI takes any exit code above 1 as a refusal, so without specrun it would send the agent back for ever.
+        let fallback = if self == Self::Gemini { " || exit 1" } else { "" };
+        let command = format!("specrun hook {hook} --agent {}{deadline}{fallback}", self.facts()[0]);
         let mut entry = if self == Self::Cursor {
             json!({"command": command})
         } else {
             json!({"type": "command", "command": command})
         };
         if hook == "stop" {
-            entry["command"] = format!("{command} --deadline {INSTALLED_DEADLINE}").into();
             entry["timeout"] = (INSTALLED_LIMIT * if self == Self::Gemini { 1000 } else { 1 }).into();
         }
         if self == Self::Cursor { entry } else { json!({"hooks": [entry]}) }

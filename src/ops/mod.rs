@@ -14,7 +14,7 @@ mod targets;
 
 pub use actor::Actor;
 pub use adopt::{init, link, prd, tick};
-pub use agent::{goal, hook};
+pub use agent::{duplicate, goal, hook};
 pub use baseline::approve::{DiffRequest, diff, propose};
 pub use gate::assess::{GateRequest, gate};
 pub use gate::done::{DoneRequest, done, notify};

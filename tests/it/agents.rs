@@ -332,6 +332,26 @@ fn hooks_that_are_off_run_and_count_nothing() {
 }
 
 #[test]
+fn only_the_same_event_from_the_other_hook_is_a_duplicate() {
+    let project = pinned_checks(&["test -f no"]);
+    let stop = |plugin: &str, session: &str, said: &str| {
+        let event = json!({"session_id": session, "last_assistant_message": said});
+        shell(&project, &format!("CLAUDE_PLUGIN_ROOT={plugin} specrun hook stop"), &event.to_string())
+    };
+    holds(stop("plugin", "one", "Done"));
+    holds(stop("plugin", "one", "Done"));
+    holds(stop("", "two", "Done"));
+    holds(stop("", "one", "All done"));
+    assert_eq!(stop("plugin", "one", "All done").json(), json!({}));
+    holds(stop("plugin", "one", "All done"));
+
+    holds(stop("plugin", "three", "Done"));
+    std::thread::sleep(std::time::Duration::from_secs(5));
+    holds(stop("", "three", "Done"));
+    shell(&project, "grep -r Done .specrun", "").exits(1);
+}
+
+#[test]
 fn whoever_pinned_is_no_independent_judge() {
     let project = Project::with(&(ANCHOR.to_owned() + &judged("agent", "id: j\nindependent: true")));
     project.ok(&["goal", "set", "a.md", "--as", "agent", "--by", "builder"]);
@@ -387,7 +407,8 @@ fn install_adds_working_hooks_once_and_keeps_what_is_there() {
         let (hooks, ours) = (&settings["hooks"], inner(&settings["hooks"][stop_event][1]));
         assert_eq!((&settings["mine"], &hooks[stop_event][0]), (&json!(1), &json!({"command": "mine"})));
         assert_eq!((&ours["timeout"], settings["version"] == 1), (&json!(timeout), host == "cursor"));
-        assert_eq!(inner(&hooks[tool_event][0])["command"], format!("specrun hook progress --agent {host}"));
+        let fallback = if host == "gemini" { " || exit 1" } else { "" };
+        assert_eq!(inner(&hooks[tool_event][0])["command"], format!("specrun hook progress --agent {host}{fallback}"));
         shell(&project, ours["command"].as_str().unwrap(), "{}").exits(0).says(OBJECTIVE);
     }
 }

@@ -1,5 +1,6 @@
 //! What the hooks of an agent's host are told.
 
+use super::duplicate::Call;
 use super::goal;
 use crate::model::text::digest;
 use crate::model::{Diagnostic, Error, Report, Result, Verdict};
@@ -29,9 +30,15 @@ impl Session {
     pub fn new(id: Option<&str>) -> Self {
         Self(id.filter(|id| !id.is_empty()).map(|id| digest(id)[..16].to_owned()))
     }
+
+    /// The name of one of its files in the cache.
+    fn file(&self, kind: &str) -> String {
+        self.0.as_ref().map_or(format!("{kind}.json"), |session| format!("{kind}-{session}.json"))
+    }
 }
 
 pub enum Stop {
+    /// No goal is open, or another call of the hook answers for it.
     NoGoal,
     /// `done` has yet to mark the report's specs. That of a slice has none.
     Met {
@@ -56,12 +63,14 @@ pub enum Unmet {
 }
 
 /// Whether an agent that wants to stop may. `folders` are where the goal may be, the likeliest first.
-pub fn stop(folders: &[PathBuf], session: &Session, time_limit: Duration) -> Stop {
+pub fn stop(folders: &[PathBuf], session: &Session, call: Option<&Call>, time_limit: Duration) -> Stop {
     let deadline = Instant::now() + time_limit;
     let (mut roots, mut answer) = (BTreeSet::new(), Stop::NoGoal);
     // An easy goal in a repository of the agent's own making must not answer for the host's project.
     for history in folders.iter().filter_map(|folder| open_goal::find(folder, true)) {
-        if roots.insert(history.project.root.to_path_buf()) {
+        let root = &history.project.root;
+        if roots.insert(root.to_path_buf()) && !call.is_some_and(|call| call.is_duplicate(root, &session.file("stop")))
+        {
             match stop_at(&history, session, deadline, time_limit) {
                 held @ Stop::Held { .. } => return held,
                 _ if matches!(answer, Stop::Released { .. }) => {}
@@ -191,10 +200,13 @@ struct Pace {
 }
 
 /// Counts one tool call. After too many without progress, gives the goal to remind the agent of. It runs nothing.
-pub fn progress(folders: &[PathBuf], session: &Session) -> Option<Report> {
-    let file = session.0.as_ref().map_or("pace.json".to_owned(), |session| format!("pace-{session}.json"));
+pub fn progress(folders: &[PathBuf], session: &Session, call: Option<&Call>) -> Option<Report> {
+    let file = session.file("pace");
     let history = folders.iter().find_map(|folder| open_goal::find(folder, false))?;
     let (root, (pin, _)) = (&history.project.root, history.goal()?);
+    if call.is_some_and(|call| call.is_duplicate(root, &session.file("progress"))) {
+        return None;
+    }
     let left = [goal::left(&history).len(), crate::ops::run::rerun::last_failures(&history.project, &[]).len()];
     let before = cache::read::<Pace>(root, &file)
         .filter(|pace| pace.goal == pin.name)
