@@ -55,6 +55,7 @@ mod named;
 mod old_bash;
 mod other_tools;
 mod pinned;
+mod plugins;
 mod processes;
 mod prove;
 mod prove_copy;
