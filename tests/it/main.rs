@@ -30,6 +30,8 @@ mod gaps;
 mod gate;
 mod harness;
 mod help;
+#[cfg(all(target_os = "linux", feature = "mcp"))]
+mod hosts;
 mod html;
 #[cfg(feature = "http")]
 mod http;
