@@ -12,6 +12,7 @@ use crate::report::style::View;
 use crate::report::{self, lint};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::io::{IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -135,7 +136,10 @@ fn folders(event: &Value) -> Vec<PathBuf> {
         .map(PathBuf::from);
     // Inside a criterion, the host's project is the one around it, and no business of this call.
     let is_nested = std::env::var_os("SPECRUN_TMP").is_some();
-    [PathBuf::from(".")].into_iter().chain(from_host.filter(|_| !is_nested)).chain(from_event).collect()
+    let all = [PathBuf::from(".")].into_iter().chain(from_host.filter(|_| !is_nested)).chain(from_event);
+    // They are mostly one folder, and each search that finds no goal walks the whole repository.
+    let mut seen = BTreeSet::new();
+    all.filter(|folder| seen.insert(folder.canonicalize().ok())).collect()
 }
 
 /// For an agent that the goal is not for, such as a reviewer.
