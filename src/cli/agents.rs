@@ -4,6 +4,7 @@ use super::console::Console;
 use super::flags::Acting;
 use super::hosts::{Host, INSTRUCTIONS};
 use crate::model::{Result, encoding::decode};
+use crate::ops::duplicate::Call;
 use crate::ops::goal::{self, GoalRequest, Prepared};
 use crate::ops::hook::{self, Session, Stop, Unmet};
 use crate::project::Workspace;
@@ -11,6 +12,7 @@ use crate::report::style::View;
 use crate::report::{self, lint};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::io::{IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -134,7 +136,10 @@ fn folders(event: &Value) -> Vec<PathBuf> {
         .map(PathBuf::from);
     // Inside a criterion, the host's project is the one around it, and no business of this call.
     let is_nested = std::env::var_os("SPECRUN_TMP").is_some();
-    [PathBuf::from(".")].into_iter().chain(from_host.filter(|_| !is_nested)).chain(from_event).collect()
+    let all = [PathBuf::from(".")].into_iter().chain(from_host.filter(|_| !is_nested)).chain(from_event);
+    // They are mostly one folder, and each search that finds no goal walks the whole repository.
+    let mut seen = BTreeSet::new();
+    all.filter(|folder| seen.insert(folder.canonicalize().ok())).collect()
 }
 
 /// For an agent that the goal is not for, such as a reviewer.
@@ -144,6 +149,12 @@ fn is_hook_off() -> bool {
 
 fn session(event: &Value) -> Session {
     Session::new(Host::session_of(event))
+}
+
+/// Only Claude Code calls a hook twice for one event. It tells a plugin's hook where the plugin is.
+fn call(host: Host, event: &Value) -> Option<Call> {
+    let plugin = std::env::var("CLAUDE_PLUGIN_ROOT").unwrap_or_default();
+    (host == Host::Claude && Host::session_of(event).is_some()).then(|| Call::new(&event.to_string(), plugin))
 }
 
 fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
@@ -159,7 +170,7 @@ fn stop(host: Host, deadline: Duration, view: &View) -> Option<Value> {
     } else if is_hook_off() {
         return tell(report::goal::unchecked(&hook::open_objective(&folders(&event))?, view));
     }
-    match hook::stop(&folders(&event), &session(&event), deadline) {
+    match hook::stop(&folders(&event), &session(&event), call(host, &event).as_ref(), deadline) {
         Stop::Held { objective, why: Unmet::Verdict(report) } => {
             Some(host.hold(&report::goal::revise(&objective, &report, view)))
         }
@@ -187,7 +198,7 @@ fn progress(host: Host) -> Option<Value> {
     if is_hook_off() {
         return None;
     }
-    let goal = hook::progress(&folders(&event), &session(&event))?.goal??;
+    let goal = hook::progress(&folders(&event), &session(&event), call(host, &event).as_ref())?.goal??;
     Some(host.remind(&report::goal::reminder(&goal)))
 }
 

@@ -30,6 +30,8 @@ mod gaps;
 mod gate;
 mod harness;
 mod help;
+#[cfg(all(target_os = "linux", feature = "mcp"))]
+mod hosts;
 mod html;
 #[cfg(feature = "http")]
 mod http;
@@ -55,6 +57,7 @@ mod named;
 mod old_bash;
 mod other_tools;
 mod pinned;
+mod plugins;
 mod processes;
 mod prove;
 mod prove_copy;
