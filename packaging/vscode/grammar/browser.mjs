@@ -2,7 +2,8 @@
 
 import { START, comment, scope, token, variable, wildcard } from "./patterns.mjs";
 
-const STEPS = "open reload back click hover check uncheck press fill select upload drag see screenshot viewport accept dismiss";
+const STEPS =
+  "open reload back click hover check uncheck press fill select upload drag see screenshot viewport accept dismiss";
 
 const holes = [wildcard, variable];
 
@@ -19,7 +20,12 @@ export const browser = [
   token("comment.line", String.raw`(?<=\s)#(?: .*|$)`),
   {
     match: String.raw`["“”](?:\\.|[^"“”\\])*+["“”]?`,
-    captures: { 0: { ...scope("string.quoted.double"), patterns: [token("constant.character.escape", String.raw`\\["\\nt]`), ...holes] } },
+    captures: {
+      0: {
+        ...scope("string.quoted.double"),
+        patterns: [token("constant.character.escape", String.raw`\\["\\nt]`), ...holes],
+      },
+    },
   },
   { match: String.raw`(?:/|https?://)\S*`, captures: { 0: { ...scope("string.other.target"), patterns: holes } } },
   ...holes,

@@ -6,7 +6,14 @@ import { marked } from "./marker.mjs";
 import { HAS_ROLE } from "./opening.mjs";
 
 // A fence inside any of these is only text.
-const OUTSIDE = ["markup.fenced_code", "markup.raw", "comment", "meta.embedded", "meta.paragraph", "meta.marked.specrun"];
+const OUTSIDE = [
+  "markup.fenced_code",
+  "markup.raw",
+  "comment",
+  "meta.embedded",
+  "meta.paragraph",
+  "meta.marked.specrun",
+];
 
 export const grammar = {
   scopeName: "markdown.specrun",

@@ -19,7 +19,8 @@ const marker = {
 
 const comment = { name: "comment.block.html", begin: `${START} {0,3}<!--`, end: "-->" };
 
-const OWN_FENCE = String.raw` {0,3}(?:\x60{3,}(?!.*\x60)|~{3,})[ \t]*` + named(OWN.map((language) => language.names).join("|"));
+const OWN_FENCE =
+  String.raw` {0,3}(?:\x60{3,}(?!.*\x60)|~{3,})[ \t]*` + named(OWN.map((language) => language.names).join("|"));
 
 // A fence in another language is left to markdown, which has the right colours for its body.
 export const marked = {

@@ -9,7 +9,11 @@ export const selectors = [
     captures: {
       0: {
         ...scope("entity.name.function.selector"),
-        patterns: [token("keyword.other.separator", "::| > "), token("keyword.control.wildcard", String.raw`\*`), variable],
+        patterns: [
+          token("keyword.other.separator", "::| > "),
+          token("keyword.control.wildcard", String.raw`\*`),
+          variable,
+        ],
       },
     },
   },

@@ -19,6 +19,8 @@ function notice(folder) {
   if (files.length === 0) {
     throw new Error(`${name} is in the bundle, but has no licence file`);
   }
-  const texts = files.toSorted().map((file) => fs.readFileSync(path.join(folder, file), "utf8").replaceAll("\r", "").trim());
+  const texts = files
+    .toSorted()
+    .map((file) => fs.readFileSync(path.join(folder, file), "utf8").replaceAll("\r", "").trim());
   return [`===== ${name} ${version} =====`, ...texts].join("\n\n") + "\n";
 }

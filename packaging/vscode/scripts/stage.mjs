@@ -30,5 +30,11 @@ fs.writeFileSync(path.join(folder, "specrun.tmLanguage.json"), JSON.stringify(gr
 fs.writeFileSync(path.join(folder, "THIRD-PARTY-NOTICES.txt"), notices(Object.keys(metafile.inputs)));
 
 const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
-const shipped = { ...manifest, version, files: fs.readdirSync(folder), dependencies: undefined, devDependencies: undefined };
+const shipped = {
+  ...manifest,
+  version,
+  files: fs.readdirSync(folder),
+  dependencies: undefined,
+  devDependencies: undefined,
+};
 fs.writeFileSync(path.join(folder, "package.json"), JSON.stringify(shipped, undefined, 2));

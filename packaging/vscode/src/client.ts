@@ -20,22 +20,27 @@ export class Client extends lsp.LanguageClient {
     log: vscode.LogOutputChannel,
   ) {
     const options = { cwd: home, env: { ...process.env, PATH: program.searchPath } };
-    super("specrun", "specrun", { command: program.file, args: ["lsp"], options }, {
-      // Each server gets the text of every open file. A rename may reach another folder, and must fit what is unsaved there.
-      documentSelector: DOCUMENTS,
-      middleware: onlyFor(home),
-      workspaceFolder: { uri: vscode.Uri.file(home), name: home, index: 0 },
-      diagnosticCollectionName: "specrun",
-      outputChannel: log,
-      initializationFailedHandler: () => false,
-      errorHandler: {
-        error: () => ({ action: lsp.ErrorAction.Continue }),
-        closed: () => {
-          this.reportEnd();
-          return { action: lsp.CloseAction.DoNotRestart };
+    super(
+      "specrun",
+      "specrun",
+      { command: program.file, args: ["lsp"], options },
+      {
+        // Each server gets the text of every open file. A rename may reach another folder, and must fit what is unsaved there.
+        documentSelector: DOCUMENTS,
+        middleware: onlyFor(home),
+        workspaceFolder: { uri: vscode.Uri.file(home), name: home, index: 0 },
+        diagnosticCollectionName: "specrun",
+        outputChannel: log,
+        initializationFailedHandler: () => false,
+        errorHandler: {
+          error: () => ({ action: lsp.ErrorAction.Continue }),
+          closed: () => {
+            this.reportEnd();
+            return { action: lsp.CloseAction.DoNotRestart };
+          },
         },
       },
-    });
+    );
   }
 
   open(): void {
@@ -51,7 +56,11 @@ export class Client extends lsp.LanguageClient {
 
   /** The server shows the result itself. */
   async run(uri: string, id: string, cancellation: vscode.CancellationToken): Promise<void> {
-    await this.sendRequest(lsp.ExecuteCommandRequest.type, { command: RUN_COMMAND, arguments: [uri, id] }, cancellation);
+    await this.sendRequest(
+      lsp.ExecuteCommandRequest.type,
+      { command: RUN_COMMAND, arguments: [uri, id] },
+      cancellation,
+    );
   }
 
   async tellOfChanges(changes: lsp.FileEvent[]): Promise<void> {

@@ -38,9 +38,12 @@ export class Servers {
       const client = new Client(home, program, this.log);
       this.clients.set(home, client);
       client.open();
-    } else if (!this.told.has(home) && seemsToUseSpecrun(document)) {
-      this.told.add(home);
-      showNotFound(wanted, home);
+    } else if (!this.told.has(home)) {
+      this.log.info(`No specrun for ${document.fileName}`);
+      if (seemsToUseSpecrun(document)) {
+        this.told.add(home);
+        showNotFound(wanted, home);
+      }
     }
   }
 

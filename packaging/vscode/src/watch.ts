@@ -8,6 +8,9 @@ import type { Servers } from "./servers";
 // A checkout changes many files at once, and each notice makes a server read its specs again.
 const GATHER_MILLISECONDS = 200;
 
+// The folders too, since the editor may miss a file that is made together with its folder.
+const LEDGER = "{**/.specrun,**/.specrun/ledger,**/.specrun/ledger/*.json}";
+
 export function watchFiles(servers: Servers): vscode.Disposable {
   const changes: FileEvent[] = [];
   let timer: NodeJS.Timeout | undefined;
@@ -23,7 +26,7 @@ export function watchFiles(servers: Servers): vscode.Disposable {
     timer ??= setTimeout(send, GATHER_MILLISECONDS);
   };
 
-  const watchers = [FILES, "**/.specrun/ledger/*.json"].map((glob) => vscode.workspace.createFileSystemWatcher(glob));
+  const watchers = [FILES, LEDGER].map((glob) => vscode.workspace.createFileSystemWatcher(glob));
   for (const watcher of watchers) {
     watcher.onDidCreate(note(FileChangeType.Created));
     watcher.onDidChange(note(FileChangeType.Changed));
