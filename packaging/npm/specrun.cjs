@@ -20,7 +20,9 @@ function fail(message) {
 /** @returns {string} */
 function findProgram() {
   const name = `specrun-${process.platform}-${process.arch}`;
-  if (!Object.hasOwn(require("./package.json").optionalDependencies, name)) {
+  /** @type {{ name: string, optionalDependencies?: object }} Packaging adds the dependencies. */
+  const { optionalDependencies = {} } = require("./package.json");
+  if (!Object.hasOwn(optionalDependencies, name)) {
     fail(`this package of specrun has no program for ${process.platform} ${process.arch}; on Windows, use WSL`);
   }
   try {
