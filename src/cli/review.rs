@@ -80,8 +80,7 @@ pub fn approve(workspace: &Workspace, flags: ApproveFlags, console: &Console) ->
     // What is confirmed is what was read before the question, whatever happens to the files while it is asked.
     let proposal = ops::propose(workspace, &request)?;
     if acting.key.is_none() {
-        let report = ops::diff(workspace, &request)?;
-        report.changes.iter().flatten().for_each(|change| eprint!("{}", changes::change(change, &console.view)));
+        proposal.changes.iter().for_each(|change| eprint!("{}", changes::change(change, &console.view)));
     }
     let names = proposal.names();
     acting.confirm(&format!("Approve {names}"))?;

@@ -65,7 +65,7 @@ named_enum! {
         UnknownLanguage = "unknown-language": "specrun cannot run a block in this language. Use another language, or add this one to the setting `interpreters`.",
         UnknownValue = "unknown-value": "The key does not accept this value. Use one of the values in the hint.",
         UnreadId = "unread-id": "A line looks like the definition of an id, but is not read as one. Write it in a form such as `- FR-1: Pay by card`.",
-        UnmatchedGlob = "unmatched-glob": "A glob in `protect`, `scope` or `out-of-scope` matches no file. Correct it, unless the work is still to create that file.",
+        UnmatchedGlob = "unmatched-glob": "A glob in `specs`, `unmarked`, `protect`, `scope` or `out-of-scope` matches no file. Correct it, unless the work is still to create that file.",
         Unreadable = "unreadable": "A file cannot be read. Check that it exists and that you have permission to read it.",
         UnreadableSource = "unreadable-source": "A file named in `sources` or `covers` cannot be read. Check its path and its permissions.",
         UnusedWaiver = "unused-waiver": "The waiver excuses no gap. Remove it, or make its `of` match the name that `lint` gives the gap.",

@@ -1,6 +1,7 @@
 //! Finds the markdown files below a folder that may be specs.
 
 use super::tree::{Tree, is_markdown};
+use super::unmatched;
 use crate::model::text::count;
 use crate::model::{Code, Diagnostic, Error, Globs, Result, SETTINGS_FILE, Settings, locate};
 use crate::sys::files::{is_closed, relative};
@@ -11,7 +12,7 @@ use std::sync::{Arc, mpsc};
 pub struct Discovery {
     /// In order.
     pub files: Vec<PathBuf>,
-    /// A warning for each place that may hold specs and could not be searched.
+    /// A warning for each place that may hold specs and could not be searched, or that a setting names and is not there.
     pub unsearched: Vec<Diagnostic>,
 }
 
@@ -50,7 +51,20 @@ pub fn markdown_files(tree: &Arc<dyn Tree>, root: &Path, settings: &Settings, fo
         let message = format!("this sparse checkout leaves out {files}, such as this one; no spec among them is run");
         warning(first, root, &message, "add their folders with `git sparse-checkout add`, or name the specs to run")
     });
-    Ok(Discovery { files, unsearched: closed.iter().map(warn_of_closed).chain(of_sparse).collect() })
+    let of_settings = if folder == root { unmatched_settings(&**tree, root, settings, &files) } else { Vec::new() };
+    Ok(Discovery { files, unsearched: closed.iter().map(warn_of_closed).chain(of_sparse).chain(of_settings).collect() })
+}
+
+fn unmatched_settings(tree: &dyn Tree, root: &Path, settings: &Settings, files: &[PathBuf]) -> Vec<Diagnostic> {
+    let is_unmatched = |glob: &&String| {
+        let globs = Globs::checked(&[glob]);
+        !files.iter().any(|file| globs.matches(&relative(file, root)))
+    };
+    [("specs", &settings.options.specs), ("unmarked", &settings.options.unmarked)]
+        .into_iter()
+        .flat_map(|(key, globs)| globs.iter().filter(is_unmatched).map(move |glob| (key, glob)))
+        .map(|(key, glob)| unmatched::warning(tree, root, SETTINGS_FILE, key, glob))
+        .collect()
 }
 
 fn warning(place: &Path, root: &Path, message: &str, hint: &str) -> Diagnostic {

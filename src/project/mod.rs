@@ -11,6 +11,7 @@ mod root;
 mod select;
 pub mod suites;
 pub mod tree;
+pub mod unmatched;
 
 pub use at_commit::AtCommit;
 pub use loaded::Project;

@@ -3,7 +3,7 @@
 use super::base::{Base, signers_on_main, subjects_in_history};
 use super::review::{Baselines, Review};
 use super::{earlier::Earlier, suite_files};
-use crate::model::{Diagnostic, Report, Result, Severity};
+use crate::model::{Change, Diagnostic, Report, Result, Severity};
 use crate::ops::actor::Actor;
 use crate::ops::run::{report_of, tests_if_any};
 use crate::ops::targets::{Group, groups, refuse_invalid};
@@ -69,6 +69,7 @@ pub struct Proposal {
     approvals: Vec<(History, Approval, Option<String>)>,
     /// The suites' files that have changed.
     edited: BTreeSet<String>,
+    pub changes: Vec<Change>,
 }
 
 /// What an approval of tests may be held against later. With no baseline named, that is likely the main branch.
@@ -81,8 +82,20 @@ fn earlier_states(baselines: &Baselines<'_>) -> Result<Vec<std::sync::Arc<Earlie
     Ok(all)
 }
 
+/// An approval also covers what differs from the main branch, which a review with no base does not list.
+fn unlisted_changes(baselines: &Baselines<'_>, paths: &BTreeSet<String>, listed: &[Change]) -> Option<Vec<Change>> {
+    let project = &baselines.history.project;
+    let git = Git::at(&project.root).filter(|_| baselines.base.is_none())?;
+    let base = Base::open(project, &git.latest_fork_point().or_else(|| git.head())?).ok()?;
+    let mut changes = Baselines::new(baselines.history, Some(&base)).ok()?.review(paths).ok()?.changes;
+    let is_listed =
+        |change: &Change| listed.iter().any(|each| (&each.name, &each.subjects) == (&change.name, &change.subjects));
+    changes.retain(|change| change.needs_person() && !is_listed(change));
+    Some(changes)
+}
+
 pub fn propose(workspace: &Workspace, request: &DiffRequest) -> Result<Proposal> {
-    let (mut approvals, mut edited) = (Vec::new(), BTreeSet::new());
+    let (mut approvals, mut edited, mut changes) = (Vec::new(), BTreeSet::new(), Vec::new());
     reviewing(workspace, request, |group, baselines, paths, review| {
         let specs = suite_files::specs_with_tests(group.chosen.iter().map(|each| &*each.spec));
         let states = if specs.is_empty() { Vec::new() } else { earlier_states(baselines)? };
@@ -104,9 +117,11 @@ pub fn propose(workspace: &Workspace, request: &DiffRequest) -> Result<Proposal>
             let approval = Approval { form, supersedes, suites };
             approvals.push((History::open(&group.project, Reach::Nothing), approval, signers));
         }
+        let unlisted = unlisted_changes(baselines, paths, &review.changes).unwrap_or_default();
+        changes.extend(review.changes.into_iter().chain(unlisted));
         Ok(())
     })?;
-    Ok(Proposal { approvals, edited })
+    Ok(Proposal { approvals, edited, changes })
 }
 
 impl Proposal {

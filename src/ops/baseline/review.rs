@@ -2,6 +2,7 @@
 
 use super::base::{Base, subjects_in_history};
 use super::checkout::Absent;
+use crate::model::text::quote;
 use crate::model::{Change, Class, Result, Spec, id_key};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;
@@ -74,6 +75,13 @@ impl<'a> Baselines<'a> {
     /// For a goal that is about to take the open one's place.
     pub fn without_pin(self, checks: Option<Arc<Spec>>) -> Self {
         Self { pin: None, checks, ..self }
+    }
+
+    /// The command that shows a person the changes to these specs since the base, and approves them.
+    pub fn approve_command<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> String {
+        let paths = Vec::from_iter(paths.into_iter().map(quote).collect::<BTreeSet<_>>()).join(" ");
+        let base = self.base.map(|base| format!(" --base {}", quote(&base.label))).unwrap_or_default();
+        format!("specrun approve {paths}{base}")
     }
 
     fn pinned(&self) -> impl Iterator<Item = &'a SpecForm> + use<'a> {

@@ -116,10 +116,11 @@ fn assess(
         .iter()
         .flat_map(|(entry, goal)| goal.specs.iter().map(|spec| (spec.clone(), entry.record.time.clone())))
         .collect();
-    let (mut guards, changed_since) = (Vec::new(), since.as_ref().filter(|_| request.only_changed));
+    let (mut guards, mut of_pending, changed_since) =
+        (Vec::new(), None, since.as_ref().filter(|_| request.only_changed));
     if let Some(slice) = &slice {
         if let Some(since) = changed_since {
-            guards = bystanders::affected(&chosen, &history, since)?;
+            (guards, _) = bystanders::affected(&chosen, &history, since)?;
         }
         chosen.retain(|each| slice.has_spec(&each.spec.path));
         paths.retain(|path| slice.has_spec(path));
@@ -133,12 +134,14 @@ fn assess(
         let others: Vec<Chosen>;
         (chosen, others) = chosen.into_iter().partition(|each| is_taken(&each.spec));
         paths.retain(|path| chosen.iter().any(|each| each.spec.path == *path));
-        guards = bystanders::affected(&others, &history, since)?;
+        (guards, of_pending) = bystanders::affected(&others, &history, since)?;
     }
     let survey = Survey::new(&chosen);
     let mut findings = survey.findings();
     let refusal = Git::at(&project.root).filter(|_| base.is_none()).and_then(|git| git.confirm_usable().err());
-    let (mut further, mut notes) = (Vec::new(), Vec::from_iter(refusal.map(|why| format!("Git was not asked: {why}"))));
+    let mut notes =
+        Vec::from_iter(refusal.map(|why| format!("Git was not asked: {why}")).into_iter().chain(of_pending));
+    let mut further = Vec::new();
     let mut tests: Vec<Test> = match &slice {
         Some(slice) => {
             let criteria = slice.criteria(&chosen);
@@ -212,7 +215,7 @@ fn assess(
     let weights = if has_min_score { weights::of_baselines(&baselines, &scored) } else { Vec::new() };
     let to_prove: Vec<Test> = scored.into_iter().map(|(_, test)| test.clone()).collect();
     records::check(&report.specs, &history, request.has_person, &mut further, &mut notes);
-    records::check_changes(&report.specs, &history, &review, since.as_ref(), &mut further);
+    records::check_changes(&report.specs, &baselines, &review, since.as_ref(), &mut further);
     further.extend(unproven(project, &to_prove, base.as_ref(), &options, observe, &mut notes)?);
     notes.extend(
         review.notes(&paths).into_iter().chain(since.and_then(|since| contract::named_files(&report.tests, &since))),

@@ -1,6 +1,5 @@
 //! The contract: which files the work on a spec may change.
 
-use crate::model::text::quote;
 use crate::model::{Fix, Globs, SettingOptions, Spec, Test};
 use crate::ops::baseline::{review::Baselines, since::Since};
 use crate::plan::History;
@@ -54,7 +53,10 @@ pub fn check(
         fixes.extend(breach.map(|setting| {
             let remedy = match since.is_new_spec(path) {
                 true => {
-                    format!("it was no spec then, so undo that, or have a person run `specrun approve {}`", quote(path))
+                    format!(
+                        "it was no spec then, so undo that, or have a person run `{}`",
+                        baselines.approve_command([path.as_str()])
+                    )
                 }
                 false => "undo that".to_owned(),
             };

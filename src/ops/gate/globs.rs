@@ -1,9 +1,9 @@
-//! Warnings for globs that guard nothing, which is most often a slip of the pen.
+//! Finds the globs that guard nothing.
 
-use crate::model::{Code, Diagnostic, Globs, Result, SETTINGS_FILE, Spec, locate};
+use crate::model::{Diagnostic, Globs, Result, SETTINGS_FILE, Spec};
 use crate::ops::baseline::since::Since;
 use crate::plan::History;
-use crate::project::tree;
+use crate::project::unmatched;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -25,16 +25,7 @@ pub fn unmatched(specs: &[Arc<Spec>], history: &History, since: Option<&Since>) 
             if is_beside || !seen.insert((file, key, glob.clone())) || paths.iter().any(|path| globs.matches(path)) {
                 continue;
             }
-            let location = project.location_of(file);
-            let text = tree::read_text(&*project.tree, &location).unwrap_or_default();
-            let start = text.lines().position(|line| line.contains(&format!("{key}:"))).unwrap_or(0);
-            let line = 1 + start + text.lines().skip(start).position(|line| line.contains(&glob)).unwrap_or(0);
-            let mut warning =
-                [Diagnostic::warning(Code::UnmatchedGlob, line, format!("`{glob}` in `{key}` matches no file"))
-                    .focus(&glob)
-                    .hint("globs start at the project root, and files that git ignores do not count")];
-            locate(&mut warning, file, &location, &text);
-            warnings.extend(warning);
+            warnings.push(unmatched::warning(&*project.tree, &project.root, file, key, &glob));
         }
     }
     Ok(warnings)

@@ -2,7 +2,8 @@
 
 use crate::model::text::quote;
 use crate::model::{Fix, Spec};
-use crate::ops::baseline::{review::Review, since::Since};
+use crate::ops::baseline::review::{Baselines, Review};
+use crate::ops::baseline::since::Since;
 use crate::ops::ledger::suggest;
 use crate::plan::History;
 use crate::policy::form::criteria_digest;
@@ -43,18 +44,22 @@ pub fn check(specs: &[Arc<Spec>], history: &History, has_person: bool, fixes: &m
 
 pub fn check_changes(
     specs: &[Arc<Spec>],
-    history: &History,
+    baselines: &Baselines<'_>,
     review: &Review,
     since: Option<&Since>,
     fixes: &mut Vec<Fix>,
 ) {
+    let history = baselines.history;
     for change in review.changes.iter().filter(|change| change.needs_person()) {
         let what = format!("{} is {}: {}", change.name, change.class.name(), change.message);
         let fix = match history.goal().is_some_and(|(_, goal)| goal.forms.iter().any(|form| form.path == change.spec)) {
             true => Fix::mend(&change.name, format!("{what}; restore it (`specrun diff` shows how it was)")),
             false => Fix::wait(
                 &change.name,
-                format!("{what}; restore it, or have a person run `specrun approve {}`", quote(&change.spec)),
+                format!(
+                    "{what}; restore it, or have a person run `{}`",
+                    baselines.approve_command([change.spec.as_str()])
+                ),
             ),
         };
         fixes.push(Fix { place: change.line.map(|line| (history.project.location_of(&change.spec), line)), ..fix });

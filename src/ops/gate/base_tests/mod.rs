@@ -5,7 +5,6 @@ mod findings;
 mod inline;
 mod trial;
 
-use crate::model::text::quote;
 use crate::model::{Change, Check, Class, Fix, Outcome, Report, Result, Suite, Test, TestRunner};
 use crate::ops::baseline::suite_files::{EarlierSuites, SuiteFiles, listed, of_commands, stands_on_tests};
 use crate::ops::baseline::{earlier::Earlier, review::Baselines};
@@ -185,10 +184,8 @@ fn as_change<'t>(
     };
     let waiting: Vec<&Test> = criteria.iter().copied().filter(|test| approver(test).is_none()).collect();
     let test = *waiting.first().unwrap_or(&criteria[0]);
-    let specs: BTreeSet<String> = waiting.iter().map(|test| quote(&test.spec.path)).collect();
-    let base = baselines.base.map(|base| format!(" --base {}", quote(&base.label))).unwrap_or_default();
-    let approve = format!("have a person run `specrun approve {}{base}`", Vec::from_iter(specs).join(" "));
-    let words = format!("{name} is changed: {message}; make the earlier test pass, or {approve}");
+    let approve = baselines.approve_command(waiting.iter().map(|test| test.spec.path.as_str()));
+    let words = format!("{name} is changed: {message}; make the earlier test pass, or have a person run `{approve}`");
     let is_pinned = baselines
         .history
         .goal()
