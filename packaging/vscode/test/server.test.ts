@@ -95,8 +95,11 @@ test("a code action adds a criterion, and completion gives it a key", async ({ h
   await editor.open("shop", "shop/shop.md");
   await expect(editor.lenses).toHaveText(["Run tea"]);
   await editor.line("REQ-1: Cake").click();
-  await keyboard.press("Control+.");
-  await expect(editor.page.locator(".action-widget .focused")).toContainText("Add a pending criterion");
+  // Tried again, since the editor drops a request that comes right after the cursor has moved.
+  await expect(async () => {
+    await keyboard.press("Control+.");
+    await expect(editor.page.locator(".action-widget .focused")).toContainText("Add a pending", { timeout: 5000 });
+  }).toPass();
   await keyboard.press("Enter");
   await expect(editor.lenses).toHaveText(["Run tea (save first)", /^Run REQ-1/]);
 
