@@ -14,10 +14,12 @@ inputs:
   base:
     description: The commit that the gate compares with. The default is the base of the pull request or merge group.
   paths:
-    description: Specs, folders or globs, one on each line. The default is every spec.
+    description: Specs, folders or globs, one on each line. The default is every spec of the project.
   no-new-gaps:
     description: Set this to true to let stand the gaps that the base already has.
     default: "false"
+  link:
+    description: Specs whose ids your tests cite, one on each line. The job fails if a citing test is not linked.
   working-directory:
     description: The folder in which specrun runs.
     default: "."
@@ -32,6 +34,13 @@ runs:
       env:
         ACTION_INSTALL: ${{ inputs.install }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
+    - name: Check the links to tests
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/packaging/action/check" link'
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ACTION_INSTALL_ONLY: ${{ inputs.install-only }}
+        ACTION_PATHS: ${{ inputs.link }}
     - name: Gate the change
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/action/check" gate'

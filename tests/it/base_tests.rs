@@ -1,6 +1,7 @@
 //! The tests of the base, and those that were pinned with a goal, judge today's code.
 
 use crate::kit::*;
+use crate::prove_copy::python_environment;
 use crate::repo::*;
 
 const BASE: &[&str] = &["--base", "main"];
@@ -117,6 +118,25 @@ fn only_a_test_that_passed_and_that_a_criterion_stands_on_judges() {
     project.write("total", "4\n").commit("base").branch("work");
     project.gut().ok(&["gate", "--base", "main"]).says("failed on main too");
     assert_eq!(branched(&sh("test -f total")).gut().left_and_runs(), ("accept".to_owned(), 0));
+}
+
+#[test]
+#[ignore = "needs git and python3"]
+fn todays_installed_package_excuses_no_test() {
+    for (folder, editable, left) in [("elsewhere", false, ADDS), (".venv", false, ADDS), ("elsewhere", true, "accept")]
+    {
+        let project = shop(&tests("", "shop"));
+        let place = if folder == ".venv" { folder.into() } else { project.outside("env") };
+        let check = format!("adds {}/bin/python -c 'import shop; assert shop.TOTAL == 3'\n", place.display());
+        project.write(".gitignore", ".venv\n").write("checks/shop.t", check).commit("base").branch("work");
+        let packages = python_environment(&project, &project.root.join(place));
+        let origin =
+            format!(r#"{{"url": "file://{}", "dir_info": {{"editable": {editable}}}}}"#, project.root.display());
+        project.write(packages.join("shop-1.dist-info/direct_url.json").to_str().unwrap(), origin);
+        project.write(packages.join("shop.py").to_str().unwrap(), "TOTAL = 4\n").write("checks/shop.t", "adds true\n");
+        assert_eq!(project.left(BASE), left);
+        assert_eq!(project.run(&["gate", "--base", "main"]).text.contains("an installed copy of shop"), !editable);
+    }
 }
 
 #[test]

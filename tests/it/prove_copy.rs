@@ -56,7 +56,7 @@ fn a_workspaces_links_lead_to_the_copy_even_from_above_the_root() {
 }
 
 /// Makes an environment, and gives its site-packages.
-fn python_environment(project: &Project, folder: &Path) -> PathBuf {
+pub fn python_environment(project: &Project, folder: &Path) -> PathBuf {
     finish(&mut project.command("python3", &["-m", "venv", "--without-pip", folder.to_str().unwrap()]), "").exits(0);
     std::fs::read_dir(folder.join("lib")).unwrap().next().unwrap().unwrap().path().join("site-packages")
 }

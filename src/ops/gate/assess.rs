@@ -98,6 +98,7 @@ fn assess(
         .baseline_signers
         .extend(review.signers.iter().filter_map(|(path, signers)| Some((path.clone(), signers.clone()?))));
     let mut chosen = group.chosen;
+    let elsewhere = if request.only_changed && paths.is_empty() { project.all_specs()?.len() } else { 0 };
     let pin = history.goal().filter(|(_, goal)| goal.forms.iter().any(|form| paths.contains(&form.path)));
     if let Some((_, goal)) = pin.filter(|_| paths.contains(GOAL_SPEC)) {
         chosen.push(Chosen {
@@ -141,6 +142,10 @@ fn assess(
     let refusal = Git::at(&project.root).filter(|_| base.is_none()).and_then(|git| git.confirm_usable().err());
     let mut notes =
         Vec::from_iter(refusal.map(|why| format!("Git was not asked: {why}")).into_iter().chain(of_pending));
+    notes.extend(
+        (elsewhere > 0)
+            .then(|| format!("Not judged: {} of the project, outside this folder.", count(elsewhere, "spec"))),
+    );
     let mut further = Vec::new();
     let mut tests: Vec<Test> = match &slice {
         Some(slice) => {

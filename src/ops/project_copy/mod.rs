@@ -137,6 +137,12 @@ impl ProjectCopy {
         self.scratch.path().join("python")
     }
 
+    /// The project's Python packages that a run found installed, and not as editable. They stay today's code.
+    pub fn fixed_installs(&self) -> BTreeSet<String> {
+        let files = std::fs::read_dir(self.python_hook()).into_iter().flatten().flatten();
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".installed")?.to_owned())).collect()
+    }
+
     /// Takes back all that was done to a copy of the work tree, except to its packages and cargo's builds.
     pub fn reset(&mut self) -> Result<()> {
         let _ = std::fs::remove_file(self.scratch.path().join("calls"));

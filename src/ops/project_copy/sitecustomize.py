@@ -1,6 +1,7 @@
 """Makes Python import a copy's code where an editable install names the original's.
 
 Python runs this at start-up, after the .pth files. It is for environments outside the project, which are not copied.
+It also notes each install of the project that is not editable, and so cannot be turned to the copy.
 """
 
 from __future__ import annotations
@@ -70,6 +71,30 @@ def redirect() -> None:
                 places[:] = map(moved, places)
 
 
+def is_snapshot(record: str) -> bool:
+    """Whether a direct_url.json tells of an install that copied the project's code, which no trial then changes."""
+    import json
+    from urllib.parse import unquote, urlsplit
+
+    with open(record, encoding="utf-8") as file:
+        origin = json.load(file)
+    path = os.path.realpath(unquote(urlsplit(origin["url"]).path))
+    is_own = any(is_below(path, os.path.realpath(os.path.join(HERE, top))) for top in ("original", "copy"))
+    if "dir_info" in origin:
+        return is_own and not origin["dir_info"].get("editable")
+    # A wheel anywhere else is more likely a vendored dependency.
+    return is_own and os.path.basename(os.path.dirname(path)) == "dist"
+
+
+def note_snapshots() -> None:
+    """Leaves a file for each such package, which specrun reads after the run."""
+    for folder in (each for each in sys.path if each.endswith("-packages") and os.path.isdir(each)):
+        for name in os.listdir(folder):
+            record = os.path.join(folder, name, "direct_url.json")
+            if name.endswith(".dist-info") and os.path.isfile(record) and is_snapshot(record):
+                open(os.path.join(HERE, name.partition("-")[0] + ".installed"), "w").close()
+
+
 def run_the_hidden_one() -> None:
     """Runs the `sitecustomize` that Python would have run without this one."""
     this = sys.modules.pop(__name__)
@@ -84,3 +109,4 @@ def run_the_hidden_one() -> None:
 
 redirect()
 run_the_hidden_one()
+note_snapshots()

@@ -99,17 +99,10 @@ impl<'b> Judging<'_, 'b> {
         };
         let Hidden { mut failed, mut missing, mut excused } = compare::against_base(ran, &self.today, &at_base);
         excused.retain(|test| self.is_of_file(test) || !self.standing_on(std::slice::from_ref(test)).is_empty());
-        let builds = if excused.is_empty() || carrier.spec.settings.options.prepare.is_some() {
-            Vec::new()
-        } else {
-            ignored_builds(&Git::required(&self.project.root)?)?
-        };
-        if !builds.is_empty() {
-            notes.push(format!(
-                "The tests of `{}` cannot be tried on the code {when}, since git ignores {}. Build that in `prepare`.",
-                suite.name,
-                listed(builds)
-            ));
+        if !excused.is_empty()
+            && let Some(why) = self.why_code_stays(trials, carrier)?
+        {
+            notes.push(format!("The tests of `{}` cannot be tried on the code {when}, since {why}.", suite.name));
             failed.append(&mut excused);
         }
         notes.extend((!excused.is_empty()).then(|| {
@@ -124,6 +117,18 @@ impl<'b> Judging<'_, 'b> {
         let cause = cause.map(|test| format!("{}: {}", test.name(), words_of(test)));
         let why = put_back.as_ref().err().cloned().or(cause).unwrap_or_else(|| "its report holds no test".to_owned());
         Ok(self.of_failures(&failed).into_iter().chain(self.of_missing(&missing, &why)).collect())
+    }
+
+    /// Why the run at the base may have used today's code, in which case a failure there excuses nothing.
+    fn why_code_stays(&self, trials: &Trials<'_, '_>, carrier: &Test) -> Result<Option<String>> {
+        let installs = trials.fixed_installs();
+        if !installs.is_empty() {
+            return Ok(Some(format!("Python has an installed copy of {}. Use `pip install -e`", listed(installs))));
+        } else if carrier.spec.settings.options.prepare.is_some() {
+            return Ok(None);
+        }
+        let builds = ignored_builds(&Git::required(&self.project.root)?)?;
+        Ok((!builds.is_empty()).then(|| format!("git ignores {}. Build that in `prepare`", listed(builds))))
     }
 
     /// The base's code is put into a copy of the work tree, so that it has the same ignored files as today's.

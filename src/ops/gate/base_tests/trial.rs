@@ -10,6 +10,7 @@ use crate::plan::{self, History};
 use crate::project::Project;
 use crate::run::{Options, Runner, run_all};
 use crate::store::Reach;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// What is run. The criterion brings its setups and services, which the suite may need.
@@ -64,6 +65,10 @@ impl<'a, 'b> Trials<'a, 'b> {
         });
         self.done.push((suite, test.name.clone(), edits.clone(), results.clone()));
         results
+    }
+
+    pub fn fixed_installs(&self) -> BTreeSet<String> {
+        self.copy.as_ref().map(ProjectCopy::fixed_installs).unwrap_or_default()
     }
 
     fn outcome(&mut self, subject: Subject<'_>, edits: &Edits) -> Result<Outcome> {

@@ -55,7 +55,10 @@ pub fn reports(folder: &Path, ending: &str) -> Vec<PathBuf> {
 pub fn read(place: &Place, folder: &Path) -> Result<Vec<SuiteTest>, String> {
     let (files, mut tests) = (reports(folder, "jsonl"), Vec::new());
     if files.is_empty() {
-        return Err("the runner did not start, or `run` did not pass specrun's options on to it".to_owned());
+        return Err(
+            "the runner did not start, or `run` did not pass specrun's options on to it (see the setting `suites`)"
+                .to_owned(),
+        );
     }
     for file in files {
         parse(place, &text_of(&file)?, &mut tests)?;
