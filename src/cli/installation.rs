@@ -1,6 +1,6 @@
 //! What follows from the way that specrun was installed: as a static program, by npm, or into a Python environment.
 
-use crate::sys::Environment;
+use crate::sys::{Environment, files::is_python_environment};
 use std::path::{Path, PathBuf};
 
 /// Call this first, while there is only one thread.
@@ -29,7 +29,7 @@ fn path_behind_uvx() -> Option<std::ffi::OsString> {
 }
 
 fn python_environment(programs: &Path) -> Option<&Path> {
-    programs.parent().filter(|above| above.join("pyvenv.cfg").is_file())
+    programs.parent().filter(|above| is_python_environment(above))
 }
 
 /// Why an agent's host, started in `project` from another shell, may not find specrun.

@@ -54,6 +54,11 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
+/// The names, or only how many there are if that is more than three.
+pub fn names_or_count(names: &[&str], noun: &str) -> String {
+    if names.len() > 3 { count(names.len(), noun) } else { names.join(", ") }
+}
+
 /// The text with control characters spelled out, so that it cannot steer a terminal or break a line.
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

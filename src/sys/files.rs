@@ -67,6 +67,10 @@ pub fn is_leftover(file: &Path) -> bool {
     name.starts_with(b".#") || name.starts_with(b"._")
 }
 
+pub fn is_python_environment(folder: &Path) -> bool {
+    folder.join("pyvenv.cfg").is_file()
+}
+
 /// Whether this user may not list a folder, or not reach what it holds.
 pub fn is_closed(folder: &Path) -> bool {
     use rustix::fs::Access;

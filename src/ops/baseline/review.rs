@@ -2,7 +2,7 @@
 
 use super::base::{Base, subjects_in_history};
 use super::checkout::Absent;
-use crate::model::text::quote;
+use crate::model::text::{names_or_count, quote};
 use crate::model::{Change, Class, Result, Spec, id_key};
 use crate::plan::{History, Snapshots, spec_of_checks};
 use crate::policy::changes::compare;
@@ -30,8 +30,7 @@ impl Review {
     pub fn notes(&self, paths: &BTreeSet<String>) -> Vec<String> {
         let without: Vec<&str> =
             paths.iter().filter(|path| !self.signers.contains_key(*path)).map(String::as_str).collect();
-        let names =
-            if without.len() > 3 { crate::model::text::count(without.len(), "spec") } else { without.join(", ") };
+        let names = names_or_count(&without, "spec");
         let none = (!without.is_empty()).then(|| format!("No baseline for {names}, so a loosened criterion or test would go unseen: use `--base REF`, `approve` or `goal set`."));
         let some = (!self.labels.is_empty())
             .then(|| format!("Baseline: {}.", self.labels.iter().cloned().collect::<Vec<_>>().join("; ")));

@@ -1,6 +1,6 @@
 //! The criteria that `--changed` runs in the specs that the work left alone.
 
-use crate::model::text::count;
+use crate::model::text::{count, names_or_count};
 use crate::model::{Criterion, Globs, Result, Status, Test};
 use crate::ops::baseline::since::Since;
 use crate::plan::{self, History};
@@ -52,7 +52,7 @@ fn pending_note(tests: &[Test]) -> Option<String> {
     let is_pending = |test: &&Test| test.settled.as_ref().is_some_and(|outcome| outcome.status == Status::Pending);
     let pending: Vec<&Test> = tests.iter().filter(is_pending).collect();
     let specs = Vec::from_iter(pending.iter().map(|test| test.spec.path.as_str()).collect::<BTreeSet<_>>());
-    let place = if specs.len() > 3 { count(specs.len(), "spec") } else { specs.join(", ") };
+    let place = names_or_count(&specs, "spec");
     let number = count(pending.len(), "pending criterion");
     (!pending.is_empty()).then(|| {
         format!("Not run: {number} in {place}, which did not change. Take `pending` off what this work is to meet.")

@@ -6,7 +6,8 @@
 //! those leaves the original alone.
 
 use crate::model::text::tidy;
-use crate::sys::{Cancel, files};
+use crate::sys::Cancel;
+use crate::sys::files::{self, is_python_environment};
 use regex::bytes::{Captures, Regex};
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
@@ -19,10 +20,6 @@ const LARGE: u64 = 64 << 10;
 
 /// What tools keep in `node_modules` about the project's code.
 const CACHES: [&str; 3] = [".cache", ".vite", ".vite-temp"];
-
-pub fn is_python_environment(folder: &Path) -> bool {
-    folder.join("pyvenv.cfg").is_file()
-}
 
 pub fn holds_packages(folder: &Path) -> bool {
     (folder.ends_with("node_modules") && folder.is_dir()) || is_python_environment(folder)

@@ -71,7 +71,7 @@ def redirect() -> None:
                 places[:] = map(moved, places)
 
 
-def is_snapshot(record: str) -> bool:
+def is_fixed_install(record: str) -> bool:
     """Whether a direct_url.json tells of an install that copied the project's code, which no trial then changes."""
     import json
     from urllib.parse import unquote, urlsplit
@@ -86,12 +86,12 @@ def is_snapshot(record: str) -> bool:
     return is_own and os.path.basename(os.path.dirname(path)) == "dist"
 
 
-def note_snapshots() -> None:
+def note_fixed_installs() -> None:
     """Leaves a file for each such package, which specrun reads after the run."""
     for folder in (each for each in sys.path if each.endswith("-packages") and os.path.isdir(each)):
         for name in os.listdir(folder):
             record = os.path.join(folder, name, "direct_url.json")
-            if name.endswith(".dist-info") and os.path.isfile(record) and is_snapshot(record):
+            if name.endswith(".dist-info") and os.path.isfile(record) and is_fixed_install(record):
                 open(os.path.join(HERE, name.partition("-")[0] + ".installed"), "w").close()
 
 
@@ -109,4 +109,4 @@ def run_the_hidden_one() -> None:
 
 redirect()
 run_the_hidden_one()
-note_snapshots()
+note_fixed_installs()

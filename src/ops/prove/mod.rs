@@ -9,6 +9,7 @@ mod stand_ins;
 mod trials;
 mod work;
 
+use crate::model::text::names_or_count;
 use crate::model::{Check, Error, Fix, Level, Proof, Provability, Report, Result, Test};
 use crate::ops::baseline::base::Base;
 use crate::ops::baseline::suite_files::listed;
@@ -128,7 +129,7 @@ pub fn unproven(
     let proofs = try_all(&mut Trials::new(project, &tests, options, observe), base, &[])?;
     let is_untried = |(test, proof): &(&Test, &Proof)| proof.result == Provability::Untried && can_run(test);
     let untried: Vec<&str> = tests.iter().zip(&proofs).filter(is_untried).map(|(test, _)| test.name.as_str()).collect();
-    let names = if untried.len() > 3 { format!("{} criteria", untried.len()) } else { untried.join(", ") };
+    let names = names_or_count(&untried, "criterion");
     notes.extend(
         (!untried.is_empty())
             .then(|| format!("Not proven, since no trial applies to {names}: `specrun prove` says why.")),
